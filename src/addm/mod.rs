@@ -1,0 +1,1 @@
+//! The attentional drift-diffusion model.

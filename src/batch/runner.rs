@@ -1,0 +1,118 @@
+//! Runs jobs in fixed blocks, on whichever engine suits them.
+
+use super::{Engine, Worlds};
+use crate::{
+    Action, Belief, Computation, Error, MetalevelMdp, Policy, Result, SimRng,
+    rollout::{Block, Job},
+    rollout_with,
+};
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+/// Blocks that are run before their results are folded, which bounds the memory in use.
+const BLOCKS_AT_ONCE: u64 = 256;
+
+/// What to record of each episode besides how it ended.
+pub(crate) enum Detail<M: MetalevelMdp> {
+    Outcome,
+    /// The sum of this function, which must be myopic VOI, over the computations.
+    ExpectedGain(fn(&M, &M::Belief, M::Computation) -> f64),
+    /// The item of each computation, and the final means.
+    Looks,
+}
+
+/// A model, its candidate policies and its worlds, checked and ready to run.
+pub(crate) struct Runner<'a, M: MetalevelMdp, P> {
+    mdp: &'a M,
+    policies: &'a [P],
+    worlds: Worlds<'a, M>,
+    detail: Detail<M>,
+    prior: M::Belief,
+}
+
+impl<'a, M: MetalevelMdp, P: Policy<M>> Runner<'a, M, P> {
+    pub fn new(
+        mdp: &'a M,
+        policies: &'a [P],
+        worlds: Worlds<'a, M>,
+        _engine: Engine,
+        detail: Detail<M>,
+    ) -> Result<Self> {
+        if policies.is_empty() {
+            return Err(Error::parameter("policies", "must hold at least one policy"));
+        }
+        Ok(Self { mdp, policies, worlds, detail, prior: mdp.initial_belief() })
+    }
+
+    pub fn engine(&self) -> Engine {
+        Engine::Reference
+    }
+
+    pub fn options(&self) -> usize {
+        self.prior.expected_utilities().count()
+    }
+
+    /// Runs jobs `0..count`. Each block, with the index of its first job, is reduced by `summarise` on any
+    /// thread; `fold` gets the summaries in order, so the thread count cannot show in a sum.
+    pub fn run<T: Send>(
+        &self,
+        seed: u64,
+        count: u64,
+        job: impl Fn(u64) -> Job + Sync,
+        summarise: impl Fn(u64, Block) -> T + Sync,
+        mut fold: impl FnMut(T),
+    ) -> Result<()> {
+        let size = 64;
+        let blocks = count.div_ceil(size);
+        let run_block = |block: u64| {
+            let jobs: Vec<Job> = (block * size..count.min((block + 1) * size)).map(&job).collect();
+            Ok(summarise(block * size, self.run_reference(seed, &jobs)?))
+        };
+        for first in (0..blocks).step_by(BLOCKS_AT_ONCE as usize) {
+            let summaries: Vec<Result<T>> =
+                (first..blocks.min(first + BLOCKS_AT_ONCE)).into_par_iter().map(run_block).collect();
+            for summary in summaries {
+                fold(summary?);
+            }
+        }
+        Ok(())
+    }
+
+    fn run_reference(&self, seed: u64, jobs: &[Job]) -> Result<Block> {
+        let mut block = Block::default();
+        for job in jobs {
+            let rng = &mut SimRng::stream(seed, job.stream);
+            let world = match self.worlds {
+                Worlds::Prior => Cow::Owned(self.prior.sample_world(rng)),
+                Worlds::DrawnFrom(belief) => Cow::Owned(belief.sample_world(rng)),
+                Worlds::Fixed(world) => Cow::Borrowed(world),
+                Worlds::Values(values) => Cow::Owned(self.prior.sample_world_given(values, rng)?),
+            };
+            let (first_look, mut gain) = (block.looks.len(), 0.0);
+            let record = |belief: &M::Belief, action| match (&self.detail, action) {
+                (Detail::ExpectedGain(myopic), Action::Compute(computation)) => {
+                    gain += myopic(self.mdp, belief, computation)
+                }
+                (Detail::ExpectedGain(_), Action::Stop) => block.expected_gains.push(gain),
+                (Detail::Looks, Action::Compute(computation)) => {
+                    block.looks.extend(computation.item().map(|item| item as u32))
+                }
+                (Detail::Looks, Action::Stop) => {
+                    block.look_ranges.push(first_look..block.looks.len());
+                    block.final_means.extend(belief.expected_utilities());
+                }
+                (Detail::Outcome, _) => {}
+            };
+            let episode = rollout_with(self.mdp, &self.policies[job.policy], &world, rng, record);
+            for (what, value) in [("stop value", episode.stop_value), ("cost", episode.cost), ("myopic VOI", gain)] {
+                if !value.is_finite() {
+                    return Err(Error::Model(format!(
+                        "the model gave a {what} of {value} in the world {world:?}; run its laws to find the cause"
+                    )));
+                }
+            }
+            block.episodes.push(episode);
+        }
+        Ok(block)
+    }
+}

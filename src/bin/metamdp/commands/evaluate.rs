@@ -1,0 +1,12 @@
+//! `metamdp evaluate`.
+
+use crate::context::Context;
+use metamdp::{Error, Result};
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Flags {}
+
+pub fn run(_: &Flags, _: &Context) -> Result<()> {
+    Err(Error::Unsupported("evaluate is not built yet".into()))
+}

@@ -1,0 +1,12 @@
+//! `metamdp merge`.
+
+use crate::context::Context;
+use metamdp::{Error, Result};
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Flags {}
+
+pub fn run(_: &Flags, _: &Context) -> Result<()> {
+    Err(Error::Unsupported("merge is not built yet".into()))
+}

@@ -1,0 +1,12 @@
+//! `metamdp voi`.
+
+use crate::context::Context;
+use metamdp::{Error, Result};
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Flags {}
+
+pub fn run(_: &Flags, _: &Context) -> Result<()> {
+    Err(Error::Unsupported("voi is not built yet".into()))
+}

@@ -1,0 +1,93 @@
+//! What every command shares: the seed, the threads, and the way results and progress are shown.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use metamdp::{Error, Result};
+use serde_json::Value;
+use std::{
+    ffi::OsString,
+    fmt::Display,
+    hash::{BuildHasher, RandomState},
+    io::{self, Write},
+    path::PathBuf,
+    sync::OnceLock,
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub struct GlobalFlags {
+    /// Print one JSON document instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+    /// The seed of all random numbers [default: drawn afresh, and reported]
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
+    /// Threads to use, which never changes a result [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Read flags from this TOML file; those on the command line win
+    #[arg(long, global = true, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+}
+
+pub struct Context {
+    json: bool,
+    given_seed: Option<u64>,
+    used_seed: OnceLock<u64>,
+    /// The command line, with the config file's flags spelled out.
+    pub arguments: Vec<OsString>,
+}
+
+impl Context {
+    pub fn new(flags: &GlobalFlags, arguments: Vec<OsString>) -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.map_or(0, usize::from));
+        pool.build_global()
+            .map_err(|cause| Error::Unsupported(format!("cannot start the threads ({cause}); lower --threads")))?;
+        Ok(Self { json: flags.json, given_seed: flags.seed, used_seed: OnceLock::new(), arguments })
+    }
+
+    /// The seed of this run, which [`show`](Self::show) then reports.
+    pub fn seed(&self) -> u64 {
+        self.seed_or(None)
+    }
+
+    /// As [`seed`](Self::seed), preferring that of an `earlier` run to a fresh one.
+    pub fn seed_or(&self, earlier: Option<u64>) -> u64 {
+        // Short enough to type, and to survive a JSON reader that has only floats.
+        let fresh = || RandomState::new().hash_one(()) % 1_000_000_000;
+        *self.used_seed.get_or_init(|| self.given_seed.or(earlier).unwrap_or_else(fresh))
+    }
+
+    /// Prints a command's result: the object `json` under `--json`, and otherwise `text`.
+    pub fn show(&self, mut json: Value, text: impl Display) -> Result<()> {
+        let seed = self.used_seed.get();
+        if self.json {
+            if let (Some(fields), Some(&seed)) = (json.as_object_mut(), seed) {
+                fields.insert("seed".into(), seed.into());
+            }
+            return print(format_args!("{json:#}"));
+        }
+        print(text.to_string().trim_end())?;
+        seed.map_or(Ok(()), |seed| print(format_args!("\nseed {seed}")))
+    }
+}
+
+/// Writes a line to stdout, where `println!` would panic on a closed pipe.
+pub fn print(line: impl Display) -> Result<()> {
+    writeln!(io::stdout(), "{line}").map_err(|source| Error::write("standard output", source))
+}
+
+/// Writes a line to stderr. If that fails there is nowhere left to say so.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// A bar with a time estimate, drawn on stderr if that is a terminal, and cleared when dropped.
+pub fn progress(task: &str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, about {eta} left");
+    let bar = ProgressBar::new(steps as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.with_message(task.to_owned()).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,6 @@
+//! Groups of flags that several commands take.
+
+pub mod data;
+pub mod model;
+pub mod policy;
+pub mod search;

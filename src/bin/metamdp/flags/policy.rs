@@ -1,0 +1,1 @@
+//! `--policy`: the policies that commands know by name.

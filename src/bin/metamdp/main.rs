@@ -1,0 +1,63 @@
+//! The `metamdp` command.
+
+mod commands;
+mod config;
+mod context;
+mod flags;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use commands::Command;
+use context::{Context, GlobalFlags};
+use metamdp::{Error, Result};
+use std::{io::ErrorKind, process::ExitCode};
+
+/// Metalevel MDPs: what to look at or think about next, and when to stop and choose.
+#[derive(Parser)]
+#[command(name = "metamdp", version, after_help = "Example:\n  metamdp demo")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalFlags,
+}
+
+/// The grammar of the command line. `--sigma -1` is a value to explain, not an unknown flag.
+fn grammar() -> clap::Command {
+    let allow_negative = |flag: clap::Arg| {
+        let takes_values = flag.get_action().takes_values();
+        flag.allow_negative_numbers(takes_values)
+    };
+    Cli::command().mut_subcommands(|command| command.mut_args(allow_negative))
+}
+
+fn run() -> Result<()> {
+    let arguments = config::expand(&grammar(), std::env::args_os().collect())?;
+    let cli = Cli::from_arg_matches(&grammar().get_matches_from(&arguments)).unwrap_or_else(|usage| usage.exit());
+    cli.command.run(&Context::new(&cli.global, arguments)?)
+}
+
+/// Names a parameter as its flag, where it has one.
+fn describe(error: &Error) -> String {
+    if let Error::Parameter { name, problem, .. } = error {
+        let flag = name.replace('_', "-");
+        if grammar()
+            .get_subcommands()
+            .flat_map(clap::Command::get_arguments)
+            .any(|known| known.get_long() == Some(&flag))
+        {
+            return format!("--{flag} {problem}");
+        }
+    }
+    error.to_string()
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            context::note(format_args!("error: {}", describe(&error)));
+            ExitCode::from(if matches!(error, Error::Write { .. } | Error::Model(_)) { 1 } else { 2 })
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Exactly optimal policies, and exact evaluation.

@@ -1,0 +1,85 @@
+//! The short way to a new sampling model: a belief about one item.
+
+pub(crate) mod numeric;
+
+use crate::SimRng;
+use std::{fmt::Debug, hash::Hash};
+
+/// A belief about one item's value. [`Selection`](crate::Selection) turns it into a metalevel MDP
+/// with VOI features.
+///
+/// The VOI methods have numerical defaults; override those that have a closed form.
+pub trait ItemBelief: Clone + Debug + Send + Sync + 'static {
+    /// What one sample shows.
+    type Observation;
+    /// Hidden facts besides the value (an unknown variance, say); usually `()`.
+    type Nuisance: Clone + Debug + Send + Sync + 'static;
+
+    /// The expected value of the item.
+    fn mean(&self) -> f64;
+
+    /// A finite width such as the standard deviation; it only guides numerical integration.
+    fn spread(&self) -> f64;
+
+    /// The probability that the value is at most `x`.
+    fn cdf(&self, x: f64) -> f64;
+
+    /// The belief after one observation.
+    fn update(&self, observation: Self::Observation) -> Self;
+
+    /// The average of `f` over the next observation: a sum or an integral over the predictive.
+    fn average(&self, f: impl Fn(Self::Observation) -> f64) -> f64;
+
+    /// Draws a true value.
+    fn sample_value(&self, rng: &mut SimRng) -> f64;
+
+    /// Draws the other hidden facts, given the true value.
+    fn sample_nuisance(&self, value: f64, rng: &mut SimRng) -> Self::Nuisance;
+
+    /// Draws an observation, given the truth.
+    fn sample_observation(&self, value: f64, nuisance: &Self::Nuisance, rng: &mut SimRng) -> Self::Observation;
+
+    /// The lowest and highest possible value; given values outside it are an error.
+    fn support(&self) -> (f64, f64) {
+        (f64::NEG_INFINITY, f64::INFINITY)
+    }
+
+    /// The value of one sample when the best other item is worth `rival`.
+    fn voi_myopic(&self, rival: f64) -> f64 {
+        self.average(|observation| numeric::gain(self.mean(), self.update(observation).mean(), rival))
+    }
+
+    /// The value of so many `samples` against `rival`, if known. There is no default beyond one
+    /// sample, because nesting [`average`](Self::average) takes exponential time.
+    fn voi_samples(&self, rival: f64, samples: usize) -> Option<f64> {
+        (samples == 1).then(|| self.voi_myopic(rival))
+    }
+
+    /// The value of learning this item's value, against `rival`.
+    fn voi_item(&self, rival: f64) -> f64 {
+        numeric::voi_item(self, rival)
+    }
+
+    /// The value of learning every item's value.
+    fn voi_full(items: &[Self]) -> f64 {
+        numeric::voi_full(items)
+    }
+
+    /// Lower and upper bounds on [`voi_full`](Self::voi_full), if there are better ones than item VOI gives.
+    fn voi_full_bounds(_items: &[Self]) -> Option<(f64, f64)> {
+        None
+    }
+}
+
+/// An item with finitely many observations. It makes a [`Selection`](crate::Selection)
+/// [`Finite`](crate::Finite), symmetry included.
+pub trait FiniteItem: ItemBelief {
+    /// A sortable stand-in, equal only for items that behave identically.
+    type Key: Ord + Hash + Send + Sync + 'static;
+
+    /// Every possible next observation, with its probability.
+    fn observations(&self) -> impl Iterator<Item = (Self::Observation, f64)>;
+
+    /// This belief's key.
+    fn key(&self) -> Self::Key;
+}

@@ -1,0 +1,1 @@
+//! Property tests of models and of claims about them.

@@ -1,0 +1,1 @@
+//! The value of perfect information in learning.

@@ -1,0 +1,47 @@
+//! Metalevel MDPs: what to look at or think about next, and when to stop and choose.
+
+mod error;
+mod math;
+mod rng;
+
+mod item;
+mod mdp;
+mod policy;
+mod trial;
+
+mod models;
+mod policies;
+
+pub mod exact;
+mod rollout;
+
+mod batch;
+
+pub mod addm;
+mod agent;
+#[cfg(feature = "laws")]
+pub mod laws;
+pub mod learning;
+mod optimize;
+
+#[cfg(feature = "data")]
+pub mod data;
+#[cfg(feature = "data")]
+pub mod fit;
+
+#[cfg(feature = "report")]
+pub mod report;
+
+pub use agent::{Agent, RatingScale};
+pub use batch::{Batch, Engine, Evaluation, Worlds, evaluate, evaluate_mixture};
+pub use error::{Error, Result};
+pub use item::{FiniteItem, ItemBelief};
+pub use math::stats::Estimate;
+pub use mdp::{Action, Belief, Computation, Finite, MetalevelMdp, Voi, World};
+pub use models::*;
+pub use optimize::{Finalist, Optimizer, PolicySearch, bmps_candidates, optimize, race, ucb};
+pub use policies::*;
+pub use policy::{ActionProbabilities, GREEDY, Policy};
+pub use rng::SimRng;
+pub use rollout::{Episode, rollout, rollout_with};
+pub use trial::{Dataset, Fixation, MAX_ITEMS, Simulator, Subset, Trial, simulate_like};

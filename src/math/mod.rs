@@ -1,0 +1,9 @@
+//! Special functions, quadrature and running statistics.
+
+pub(crate) mod argmax;
+pub(crate) mod beta;
+pub(crate) mod expected_maximum;
+pub(crate) mod normal;
+pub(crate) mod quadrature;
+pub(crate) mod stats;
+pub(crate) mod student;

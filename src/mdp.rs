@@ -1,0 +1,128 @@
+//! The metalevel MDP: beliefs, computations, and what a model may offer besides.
+
+use crate::{
+    Error, Result, SimRng,
+    math::argmax::{argmax, maximum},
+};
+use std::{fmt::Debug, hash::Hash};
+
+/// What the agent knows: a distribution over worlds, plus any memory (focus, steps taken).
+pub trait Belief: Clone + Debug + Send + Sync + 'static {
+    /// The hidden truth that computations give evidence about.
+    type World: Clone + Debug + Send + Sync + 'static;
+
+    /// The expected utility of each option, in option order.
+    fn expected_utilities(&self) -> impl Iterator<Item = f64>;
+
+    /// Draws a world from this belief.
+    fn sample_world(&self, rng: &mut SimRng) -> Self::World;
+
+    /// Draws a world whose options have these true values; needed only to simulate rated items.
+    fn sample_world_given(&self, _values: &[f64], _rng: &mut SimRng) -> Result<Self::World> {
+        Err(Error::Unsupported("this model cannot be given option values: implement `sample_world_given`".into()))
+    }
+}
+
+/// One mental operation. Stopping is not one: see [`Action`].
+pub trait Computation: Copy + Eq + Hash + Debug + Send + Sync + 'static {
+    /// The option that an eye tracker would see being looked at, if any.
+    fn item(self) -> Option<usize> {
+        None
+    }
+}
+
+/// What a policy decides at each step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Action<C> {
+    /// Pay for one more computation.
+    Compute(C),
+    /// Choose an option now (the papers' ⊥).
+    Stop,
+}
+
+/// The world type of a model.
+pub type World<M> = <<M as MetalevelMdp>::Belief as Belief>::World;
+
+/// The problem of deciding what to think about and when to stop.
+pub trait MetalevelMdp: Send + Sync + 'static {
+    /// The agent's state.
+    type Belief: Belief;
+    /// The agent's operations.
+    type Computation: Computation;
+
+    /// The prior.
+    fn initial_belief(&self) -> Self::Belief;
+
+    /// The computations on offer. They must run out eventually, so the horizon lives in the model.
+    fn computations(&self, belief: &Self::Belief) -> impl Iterator<Item = Self::Computation>;
+
+    /// The price of `computation`, including any switch cost; never negative.
+    fn cost(&self, belief: &Self::Belief, computation: Self::Computation) -> f64;
+
+    /// Performs `computation` in `world` and updates the belief.
+    fn transition(
+        &self,
+        belief: &mut Self::Belief,
+        computation: Self::Computation,
+        world: &World<Self>,
+        rng: &mut SimRng,
+    );
+
+    /// What `option` is really worth.
+    fn utility(&self, world: &World<Self>, option: usize) -> f64;
+
+    /// The option taken on stopping: the best looking, ties broken at random.
+    fn choose(&self, belief: &Self::Belief, rng: &mut SimRng) -> usize {
+        argmax(belief.expected_utilities(), rng)
+    }
+
+    /// The expected utility of [`choose`](Self::choose); override the two together.
+    fn stop_value(&self, belief: &Self::Belief) -> f64 {
+        maximum(belief.expected_utilities())
+    }
+}
+
+/// Value-of-information features: deterministic, free of costs, and ordered
+/// `0 <= myopic <= item <= full`. They unlock [`Bmps`](crate::Bmps).
+pub trait Voi: MetalevelMdp {
+    /// The gain in stop value expected from performing `computation` once.
+    fn voi_myopic(&self, belief: &Self::Belief, computation: Self::Computation) -> f64;
+
+    /// The gain expected from learning everything about the part of the world that `computation` examines.
+    fn voi_item(&self, belief: &Self::Belief, computation: Self::Computation) -> f64;
+
+    /// The gain expected from learning the whole world.
+    fn voi_full(&self, belief: &Self::Belief) -> f64;
+
+    /// The gain expected from performing `computation` `samples` times, if the model can say.
+    fn voi_samples(&self, belief: &Self::Belief, computation: Self::Computation, samples: usize) -> Option<f64> {
+        (samples == 1).then(|| self.voi_myopic(belief, computation))
+    }
+
+    /// Cheap lower and upper bounds on [`voi_full`](Self::voi_full), which often spare a policy computing it.
+    fn voi_full_bounds(&self, belief: &Self::Belief) -> (f64, f64) {
+        let items = self.computations(belief).map(|computation| self.voi_item(belief, computation));
+        (items.fold(0.0, f64::max), f64::INFINITY)
+    }
+}
+
+/// A model whose computations have finitely many outcomes. It can be solved exactly.
+pub trait Finite: MetalevelMdp {
+    /// A hashable stand-in for a belief (beliefs hold floats).
+    type Key: Eq + Hash + Send + Sync + 'static;
+
+    /// Every belief that `computation` can lead to, with its probability.
+    fn outcomes(
+        &self,
+        belief: &Self::Belief,
+        computation: Self::Computation,
+    ) -> impl Iterator<Item = (Self::Belief, f64)>;
+
+    /// Equal only for identical beliefs.
+    fn key(&self, belief: &Self::Belief) -> Self::Key;
+
+    /// Equal also for beliefs that differ only by relabelling.
+    fn symmetric_key(&self, belief: &Self::Belief) -> Self::Key {
+        self.key(belief)
+    }
+}

@@ -1,0 +1,13 @@
+//! The built-in metalevel MDPs and item beliefs.
+
+mod bernoulli;
+mod costs;
+mod gaussian;
+mod normal_inverse_gamma;
+mod selection;
+
+pub use bernoulli::Bernoulli;
+pub use costs::Costs;
+pub use gaussian::Gaussian;
+pub use normal_inverse_gamma::NormalInverseGamma;
+pub use selection::{MAX_SAMPLES, Sample, Selection, SelectionBelief, SelectionKey, SelectionWorld};

@@ -1,0 +1,269 @@
+//! Choosing the best of several independent items by sampling them.
+
+use super::Costs;
+use crate::{
+    Belief, Computation, Error, Finite, FiniteItem, ItemBelief, MAX_ITEMS, MetalevelMdp, Result, SimRng, Voi,
+    error::{finite, within},
+    math::argmax::Leaders,
+};
+
+/// The highest sample limit of a model.
+pub const MAX_SAMPLES: usize = 100_000;
+
+/// The metalevel MDP in which each computation samples one of several independent items, and stopping
+/// chooses the item with the highest mean.
+///
+/// ```
+/// use metamdp::{Costs, Gaussian, MetalevelMdp, Selection, Voi};
+/// let mdp = Selection::new(vec![Gaussian::standard(2.6)?; 2], Costs::new(0.00373, 0.00995)?, 199)?;
+/// let full = mdp.voi_full(&mdp.initial_belief());
+/// assert!((full - 1.0 / std::f64::consts::PI.sqrt()).abs() < 1e-15);
+/// # Ok::<(), metamdp::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Selection<I> {
+    prior: SelectionBelief<I>,
+    costs: Vec<Costs>,
+    max_samples: usize,
+}
+
+/// One sample of the item with this index, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Sample(pub usize);
+
+impl Computation for Sample {
+    fn item(self) -> Option<usize> {
+        Some(self.0)
+    }
+}
+
+/// The state of a [`Selection`]: a belief about each item, and what has been sampled.
+#[derive(Clone, Debug)]
+pub struct SelectionBelief<I> {
+    items: Vec<I>,
+    counts: Vec<usize>,
+    samples: usize,
+    focus: Option<usize>,
+    leaders: Leaders,
+}
+
+/// The truth about each item of a [`Selection`].
+#[derive(Clone, Debug)]
+pub struct SelectionWorld<I: ItemBelief> {
+    values: Vec<f64>,
+    nuisances: Vec<I::Nuisance>,
+}
+
+impl<I: ItemBelief> SelectionWorld<I> {
+    /// Each item's true value.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+}
+
+impl<I: ItemBelief> Selection<I> {
+    /// A choice among items with these `priors`, with at most `max_samples` samples in all.
+    pub fn new(priors: Vec<I>, costs: Costs, max_samples: usize) -> Result<Self> {
+        let items = within("items", priors.len(), 1..=MAX_ITEMS)?;
+        if let Some(prior) = priors.iter().find(|prior| !prior.mean().is_finite() || !prior.spread().is_finite()) {
+            return Err(Error::Model(format!("the prior {prior:?} has no finite mean and spread")));
+        }
+        let leaders = Leaders::of(priors.iter().map(I::mean));
+        Ok(Self {
+            prior: SelectionBelief { items: priors, counts: vec![0; items], samples: 0, focus: None, leaders },
+            costs: vec![costs; items],
+            max_samples: within("max_samples", max_samples, 0..=MAX_SAMPLES)?,
+        })
+    }
+
+    /// The same problem with each item's own costs.
+    pub fn with_item_costs(self, costs: &[Costs]) -> Result<Self> {
+        one_an_item("costs", costs.len(), self.costs.len())?;
+        Ok(Self { costs: costs.to_vec(), ..self })
+    }
+
+    /// The prior belief about each item.
+    pub fn priors(&self) -> &[I] {
+        &self.prior.items
+    }
+
+    /// The costs of sampling each item.
+    pub fn costs(&self) -> &[Costs] {
+        &self.costs
+    }
+
+    /// The most samples in one episode.
+    pub fn max_samples(&self) -> usize {
+        self.max_samples
+    }
+}
+
+pub(crate) fn one_an_item(name: &str, given: usize, items: usize) -> Result<()> {
+    if given == items {
+        return Ok(());
+    }
+    Err(Error::parameter(name, format!("must have one entry for each of the {items} items, but has {given}")))
+}
+
+impl<I: ItemBelief> SelectionBelief<I> {
+    /// The belief about each item.
+    pub fn items(&self) -> &[I] {
+        &self.items
+    }
+
+    /// How often each item has been sampled.
+    pub fn counts(&self) -> &[usize] {
+        &self.counts
+    }
+
+    /// How many samples have been taken in all.
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// The item sampled last, if any.
+    pub fn focus(&self) -> Option<usize> {
+        self.focus
+    }
+
+    /// The first item with the highest mean.
+    pub fn leader(&self) -> usize {
+        self.leaders.leader
+    }
+
+    /// The highest mean of any item but `item`; minus infinity if there is no other.
+    pub fn rival(&self, item: usize) -> f64 {
+        self.leaders.rival(item)
+    }
+
+    /// Takes in one observation of `item`, which must be one of the items.
+    pub fn observe(&mut self, item: usize, observation: I::Observation) {
+        self.items[item] = self.items[item].update(observation);
+        self.counts[item] += 1;
+        self.samples += 1;
+        self.focus = Some(item);
+        self.leaders = Leaders::of(self.items.iter().map(I::mean));
+    }
+
+    fn world(&self, values: Vec<f64>, rng: &mut SimRng) -> SelectionWorld<I> {
+        let nuisances = self.items.iter().zip(&values).map(|(item, &value)| item.sample_nuisance(value, rng)).collect();
+        SelectionWorld { values, nuisances }
+    }
+
+    /// A feature of `item` against its rival. Nothing is worth learning about an only item.
+    fn against_rival(&self, item: usize, feature: impl Fn(&I, f64) -> f64) -> f64 {
+        if self.items.len() == 1 { 0.0 } else { feature(&self.items[item], self.rival(item)) }
+    }
+}
+
+impl<I: ItemBelief> Belief for SelectionBelief<I> {
+    type World = SelectionWorld<I>;
+
+    fn expected_utilities(&self) -> impl Iterator<Item = f64> {
+        self.items.iter().map(I::mean)
+    }
+
+    fn sample_world(&self, rng: &mut SimRng) -> Self::World {
+        self.world(self.items.iter().map(|item| item.sample_value(rng)).collect(), rng)
+    }
+
+    fn sample_world_given(&self, values: &[f64], rng: &mut SimRng) -> Result<Self::World> {
+        one_an_item("values", values.len(), self.items.len())?;
+        for (item, &value) in self.items.iter().zip(values) {
+            let (low, high) = item.support();
+            within("values", finite("values", value)?, low..=high)?;
+        }
+        Ok(self.world(values.to_vec(), rng))
+    }
+}
+
+impl<I: ItemBelief> MetalevelMdp for Selection<I> {
+    type Belief = SelectionBelief<I>;
+    type Computation = Sample;
+
+    fn initial_belief(&self) -> Self::Belief {
+        self.prior.clone()
+    }
+
+    fn computations(&self, belief: &Self::Belief) -> impl Iterator<Item = Sample> {
+        (0..if belief.samples < self.max_samples { belief.items.len() } else { 0 }).map(Sample)
+    }
+
+    fn cost(&self, belief: &Self::Belief, Sample(item): Sample) -> f64 {
+        self.costs[item].of(item, belief.focus)
+    }
+
+    fn transition(&self, belief: &mut Self::Belief, Sample(item): Sample, world: &SelectionWorld<I>, rng: &mut SimRng) {
+        belief.observe(item, belief.items[item].sample_observation(world.values[item], &world.nuisances[item], rng));
+    }
+
+    fn utility(&self, world: &SelectionWorld<I>, option: usize) -> f64 {
+        world.values[option]
+    }
+}
+
+impl<I: ItemBelief> Voi for Selection<I> {
+    fn voi_myopic(&self, belief: &Self::Belief, Sample(item): Sample) -> f64 {
+        belief.against_rival(item, I::voi_myopic)
+    }
+
+    fn voi_item(&self, belief: &Self::Belief, Sample(item): Sample) -> f64 {
+        belief.against_rival(item, I::voi_item)
+    }
+
+    fn voi_full(&self, belief: &Self::Belief) -> f64 {
+        I::voi_full(&belief.items)
+    }
+
+    fn voi_samples(&self, belief: &Self::Belief, Sample(item): Sample, samples: usize) -> Option<f64> {
+        if belief.items.len() == 1 { Some(0.0) } else { belief.items[item].voi_samples(belief.rival(item), samples) }
+    }
+
+    fn voi_full_bounds(&self, belief: &Self::Belief) -> (f64, f64) {
+        I::voi_full_bounds(&belief.items).unwrap_or_else(|| {
+            let items = (0..belief.items.len()).map(|item| self.voi_item(belief, Sample(item)));
+            (items.fold(0.0, f64::max), f64::INFINITY)
+        })
+    }
+}
+
+/// The [`Finite::Key`] of a [`Selection`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SelectionKey<K>(Box<[ItemKey<K>]>);
+
+/// Items are interchangeable only if their costs are too.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct ItemKey<K> {
+    belief: K,
+    count: u32,
+    first_with_these_costs: u16,
+    in_focus: bool,
+}
+
+impl<I: FiniteItem> Finite for Selection<I> {
+    type Key = SelectionKey<I::Key>;
+
+    fn outcomes(&self, belief: &Self::Belief, Sample(item): Sample) -> impl Iterator<Item = (Self::Belief, f64)> {
+        belief.items[item].observations().map(move |(observation, probability)| {
+            let mut next = belief.clone();
+            next.observe(item, observation);
+            (next, probability)
+        })
+    }
+
+    fn key(&self, belief: &Self::Belief) -> Self::Key {
+        let key = |(index, item): (usize, &I)| ItemKey {
+            belief: item.key(),
+            count: belief.counts[index] as u32,
+            first_with_these_costs: self.costs.iter().take_while(|&costs| *costs != self.costs[index]).count() as u16,
+            in_focus: belief.focus == Some(index),
+        };
+        SelectionKey(belief.items.iter().enumerate().map(key).collect())
+    }
+
+    fn symmetric_key(&self, belief: &Self::Belief) -> Self::Key {
+        let mut key = self.key(belief);
+        key.0.sort_unstable();
+        key
+    }
+}

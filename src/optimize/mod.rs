@@ -1,0 +1,126 @@
+//! Searching for near-optimal policies.
+
+mod candidates;
+mod race;
+mod ucb;
+
+pub use candidates::bmps_candidates;
+pub use race::race;
+pub use ucb::ucb;
+
+use crate::{Bmps, Engine, Estimate, GREEDY, Result, SimRng, Voi, error::within, math::stats::Moments};
+
+/// How to tell good candidates from bad ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "data", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Optimizer {
+    /// Successive halving on common random numbers: see [`race`].
+    #[default]
+    Race,
+    /// The paper's upper confidence bound search: see [`ucb`].
+    Ucb,
+}
+
+/// The settings of a search for policies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PolicySearch {
+    seed: u64,
+    optimizer: Optimizer,
+    beta: f64,
+    keep: usize,
+    effort: f64,
+    engine: Engine,
+}
+
+impl PolicySearch {
+    /// A race for the 80 best greedy policies.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, optimizer: Optimizer::Race, beta: GREEDY, keep: 80, effort: 1.0, engine: Engine::Auto }
+    }
+
+    /// Sets the method that [`optimize`] uses.
+    #[must_use]
+    pub fn optimizer(self, optimizer: Optimizer) -> Self {
+        Self { optimizer, ..self }
+    }
+
+    /// Sets the inverse temperature of the policies that [`optimize`] tries.
+    #[must_use]
+    pub fn beta(self, beta: f64) -> Self {
+        Self { beta, ..self }
+    }
+
+    /// Sets how many policies to return.
+    #[must_use]
+    pub fn keep(self, keep: usize) -> Self {
+        Self { keep, ..self }
+    }
+
+    /// Scales the number of rollouts, by a factor from 0.01 to 1,000.
+    #[must_use]
+    pub fn effort(self, effort: f64) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// Sets the engine that runs the rollouts.
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// The number of policies to keep out of so many `candidates`, once the settings are known to be sound.
+    fn checked_keep(&self, candidates: usize) -> Result<usize> {
+        within("effort", self.effort, 0.01..=1000.0)?;
+        Ok(within("keep", self.keep, 1..=usize::MAX)?.min(candidates))
+    }
+
+    fn scaled(&self, budget: f64) -> u64 {
+        (budget * self.effort).ceil() as u64
+    }
+}
+
+/// A candidate that a search kept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finalist {
+    /// Its position among the candidates.
+    pub index: usize,
+    /// Its reward during the search. Winners were partly lucky, so evaluate again for a figure to report.
+    pub reward: Estimate,
+}
+
+/// Finds near-optimal [`Bmps`] policies for `mdp`, best first.
+///
+/// Many weights are nearly as good while acting differently, so behaviour is best modelled by the
+/// mixture of all that are returned.
+///
+/// ```
+/// use metamdp::{Batch, Costs, Gaussian, PolicySearch, Selection, Worlds, evaluate_mixture, optimize};
+/// let mdp = Selection::new(vec![Gaussian::standard(2.6)?; 2], Costs::new(0.00373, 0.00995)?, 199)?;
+/// let policies = optimize(&mdp, PolicySearch::new(1).beta(364.0))?;
+/// let evaluation = evaluate_mixture(&mdp, &policies, Worlds::Prior, Batch::new(100_000, 2))?;
+/// assert!(evaluation.reward.mean > 0.365);
+/// # Ok::<(), metamdp::Error>(())
+/// ```
+pub fn optimize<M: Voi>(mdp: &M, search: PolicySearch) -> Result<Vec<Bmps>> {
+    let candidates = bmps_candidates(mdp, search.beta, SimRng::subseed(search.seed, u64::MAX))?;
+    let finalists = match search.optimizer {
+        Optimizer::Race => race(mdp, &candidates, search)?,
+        Optimizer::Ucb => ucb(mdp, &candidates, search)?,
+    };
+    Ok(finalists.iter().map(|finalist| candidates[finalist.index]).collect())
+}
+
+/// Cuts `field` down to the `keep` best rewards, best first.
+fn keep_best(field: &mut Vec<Finalist>, keep: usize) {
+    field.sort_by(|a, b| b.reward.mean.total_cmp(&a.reward.mean));
+    field.truncate(keep);
+}
+
+/// Splits a block that starts at job `first` among candidates that have `each` jobs in a row.
+fn moments_by_candidate<T>(first: u64, each: u64, jobs: &[T], reward: impl Fn(&T) -> f64) -> Vec<(usize, Moments)> {
+    let (head, rest) = jobs.split_at(jobs.len().min((each - first % each) as usize));
+    let parts = std::iter::once(head).chain(rest.chunks(each as usize));
+    ((first / each) as usize..).zip(parts.map(|part| part.iter().map(&reward).collect())).collect()
+}

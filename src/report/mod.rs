@@ -1,0 +1,1 @@
+//! Behavioural measures, plots and the HTML report.

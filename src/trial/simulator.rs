@@ -1,0 +1,65 @@
+//! Models as fitting and reporting see them.
+
+use super::{Dataset, Trial};
+use crate::{Error, Result, SimRng, error::within};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// The most items, over all trials, that one simulated data set may hold in memory.
+const MAX_SIMULATED_ITEMS: usize = 20_000_000;
+
+/// Anything that yields choices and fixations: a metalevel [`Agent`](crate::Agent), the aDDM, your own.
+/// Usable as `dyn Simulator`.
+pub trait Simulator: Send + Sync {
+    /// Simulates `count` trials on items with these ratings, lending each to `each` in an order fixed by `seed`.
+    fn simulate(&self, ratings: &[f64], count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()>;
+}
+
+macro_rules! forward_simulator {
+    ($($pointer:ty),*) => {$(
+        impl<S: Simulator + ?Sized> Simulator for $pointer {
+            fn simulate(&self, ratings: &[f64], count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()> {
+                (**self).simulate(ratings, count, seed, each)
+            }
+        }
+    )*};
+}
+
+forward_simulator!(&S, Box<S>, Arc<S>);
+
+/// Simulates each trial of `design` `repeats` times, keeping its subject, ratings and conditions.
+///
+/// The first repeat keeps the trial's id. Each later one adds an even number beyond the ids so far, so
+/// ids stay distinct and a trial's repeats stay in its half.
+pub fn simulate_like(simulator: &dyn Simulator, design: &Dataset, repeats: usize, seed: u64) -> Result<Dataset> {
+    let originals = design.trials();
+    within("repeats", repeats, 1..=(MAX_SIMULATED_ITEMS / (originals.len() * design.items())).max(1))?;
+    let (lowest, highest) =
+        originals.iter().fold((i64::MAX, i64::MIN), |(low, high), trial| (low.min(trial.id), high.max(trial.id)));
+    let stride = (highest.wrapping_sub(lowest) | 1).wrapping_add(1);
+
+    // Trials with equal ratings are simulated together, which keeps the SIMD lanes full.
+    let groups = design.group_by(|trial| trial.ratings.iter().map(|rating| rating.to_bits()).collect::<Vec<_>>());
+    let simulate_group = |(index, group): (usize, &Vec<usize>)| {
+        let mut slots = group.iter().flat_map(|&position| (0..repeats).map(move |repeat| (repeat, position)));
+        let (mut simulated, count) = (Vec::new(), group.len() * repeats);
+        simulator.simulate(&originals[group[0]].ratings, count, SimRng::subseed(seed, index as u64), &mut |trial| {
+            simulated.extend(slots.next().map(|(repeat, position)| {
+                let Trial { subject, id, conditions, .. } = &originals[position];
+                let id = id.wrapping_add(stride.wrapping_mul(repeat as i64));
+                (
+                    (repeat, position),
+                    Trial { subject: subject.clone(), id, conditions: conditions.clone(), ..trial.clone() },
+                )
+            }));
+        })?;
+        if simulated.len() < count {
+            return Err(Error::Model(format!("the simulator gave {} trials when asked for {count}", simulated.len())));
+        }
+        Ok(simulated)
+    };
+    let groups: Vec<_> = groups.par_iter().enumerate().map(simulate_group).collect::<Result<_>>()?;
+    let mut simulated: Vec<_> = groups.into_iter().flatten().collect();
+    simulated.sort_unstable_by_key(|&(slot, _)| slot);
+    design.with_trials(simulated.into_iter().map(|(_, trial)| trial).collect())
+}
