@@ -4,6 +4,8 @@ pub(crate) mod argmax;
 pub(crate) mod beta;
 pub(crate) mod expected_maximum;
 pub(crate) mod normal;
+pub(crate) mod polygamma;
 pub(crate) mod quadrature;
+pub(crate) mod root;
 pub(crate) mod stats;
 pub(crate) mod student;
