@@ -10,6 +10,8 @@ pub(crate) struct Softmax {
 }
 
 impl Softmax {
+    pub const GREEDY: Self = Self { beta: GREEDY };
+
     pub fn new(beta: f64) -> Result<Self> {
         if beta >= 1.0 / HUGE {
             return Ok(Self { beta });
@@ -33,12 +35,24 @@ impl Softmax {
         noisy.reduce(|best, next| if next.1 > best.1 { next } else { best })
     }
 
-    /// Draws an action.
+    /// Draws an action in one pass: each computation replaces the choice so far with its share of the weight
+    /// so far. That takes one exponential where Gumbel noise takes two logarithms.
     pub fn act<C>(self, advantages: impl Iterator<Item = (C, f64)>, rng: &mut SimRng) -> Action<C> {
-        match self.contender(advantages, rng) {
-            Some((computation, margin)) if margin > 0.0 => Action::Compute(computation),
-            _ => Action::Stop,
+        if self.beta == GREEDY {
+            let worthwhile = best(advantages, rng).filter(|&(_, advantage)| advantage > 0.0);
+            return worthwhile.map_or(Action::Stop, |(computation, _)| Action::Compute(computation));
         }
+        let (mut action, mut top, mut total) = (Action::Stop, 0.0, 1.0);
+        for (computation, advantage) in advantages {
+            let ratio = (-self.beta * (advantage - top).abs()).exp();
+            let weight;
+            (top, weight, total) =
+                if advantage > top { (advantage, 1.0, total * ratio + 1.0) } else { (top, ratio, total + ratio) };
+            if rng.uniform() * total < weight {
+                action = Action::Compute(computation);
+            }
+        }
+        action
     }
 
     /// The distribution of [`act`](Self::act), with stopping last.
@@ -59,3 +73,33 @@ impl Softmax {
         actions
     }
 }
+
+/// Implements [`Policy`](crate::Policy) for a type that has an `advantages` method and a `softmax` field,
+/// and that ignores labels.
+macro_rules! acts_on_advantages {
+    (impl[$($generics:tt)*] Policy<$mdp:ty> for $policy:ty) => {
+        impl<$($generics)*> $crate::Policy<$mdp> for $policy {
+            fn act(
+                &self,
+                mdp: &$mdp,
+                belief: &<$mdp as $crate::MetalevelMdp>::Belief,
+                rng: &mut $crate::SimRng,
+            ) -> $crate::Action<<$mdp as $crate::MetalevelMdp>::Computation> {
+                self.softmax.act(self.advantages(mdp, belief), rng)
+            }
+
+            fn probabilities(
+                &self,
+                mdp: &$mdp,
+                belief: &<$mdp as $crate::MetalevelMdp>::Belief,
+            ) -> Option<$crate::ActionProbabilities<$mdp>> {
+                Some(self.softmax.probabilities(self.advantages(mdp, belief)))
+            }
+
+            fn is_symmetric(&self) -> bool {
+                true
+            }
+        }
+    };
+}
+pub(crate) use acts_on_advantages;

@@ -1,0 +1,105 @@
+//! Refusing a problem with too many beliefs long before they are all visited.
+
+use crate::{Belief, Error, Finite, Result, SimRng};
+use std::collections::HashMap;
+
+/// The most beliefs that a generic solver visits, for up to three options. Beliefs grow with the number
+/// of options, so the limit falls in proportion beyond three.
+pub const MAX_BELIEFS: usize = 10_000_000;
+
+/// Random walks that take part in an estimate, and the steps that they share, for up to three options.
+const WALKS: usize = 1500;
+const STEPS: usize = 120_000;
+
+/// Counts the beliefs that a solver visits.
+pub(super) struct Budget {
+    visited: usize,
+    limit: usize,
+    /// Problems that end before this many beliefs are not worth estimating.
+    estimate_at: usize,
+    steps: usize,
+}
+
+impl Budget {
+    pub fn new<M: Finite>(mdp: &M) -> Self {
+        let scale = (mdp.initial_belief().expected_utilities().count() as f64 / 3.0).max(1.0);
+        let [limit, estimate_at, steps] =
+            [MAX_BELIEFS as f64, 20_000.0 / scale, STEPS as f64].map(|size| (size / scale).ceil() as usize);
+        Self { visited: 0, limit, estimate_at, steps }
+    }
+
+    /// Counts one more belief of the `graph`.
+    pub fn visit<M: Finite>(&mut self, graph: &impl Graph<M>) -> Result<()> {
+        self.visited += 1;
+        let beliefs = if self.visited == self.estimate_at { estimate(graph, self.steps) } else { self.visited as f64 };
+        if beliefs <= self.limit as f64 {
+            return Ok(());
+        }
+        Err(Error::TooLarge(format!(
+            "this problem has an estimated {beliefs:.1e} beliefs or more, and the limit for an exact answer is {}; \
+             reduce the sample limit (--max-samples) or the number of items (--items)",
+            self.limit
+        )))
+    }
+}
+
+/// The beliefs that a solver will visit.
+pub(super) trait Graph<M: Finite> {
+    fn mdp(&self) -> &M;
+
+    /// The computations that the solver follows from `belief`.
+    fn followed(&self, belief: &M::Belief) -> Vec<M::Computation>;
+
+    /// Equal for beliefs that the solver merges.
+    fn key(&self, belief: &M::Belief) -> M::Key;
+}
+
+struct Walk<M: Finite> {
+    belief: M::Belief,
+    history: Vec<M::Computation>,
+}
+
+impl<M: Finite> Walk<M> {
+    fn start(mdp: &M) -> Self {
+        Self { belief: mdp.initial_belief(), history: Vec::new() }
+    }
+
+    /// Takes a step if there is one. Repeating earlier computations, as Pólya's urn does, makes lopsided
+    /// beliefs as likely as even ones.
+    fn step(mut self, graph: &impl Graph<M>, rng: &mut SimRng) -> Option<Self> {
+        let followed = graph.followed(&self.belief);
+        let repeated = self.history.get(rng.index(self.history.len() + followed.len()));
+        let repeated = repeated.filter(|computation| followed.contains(computation));
+        let computation = *repeated.or(followed.get(rng.index(followed.len())))?;
+        self.history.push(computation);
+        let mut left = rng.uniform();
+        let (belief, _) = graph.mdp().outcomes(&self.belief, computation).find(|&(_, probability)| {
+            left -= probability;
+            left < 0.0
+        })?;
+        Some(Self { belief, history: self.history })
+    }
+}
+
+/// Estimates the number of beliefs from how often random walks meet at each depth. It errs low.
+fn estimate<M: Finite>(graph: &impl Graph<M>, steps: usize) -> f64 {
+    let rng = &mut SimRng::new(0);
+    let mut walks: Vec<_> = (0..WALKS.min(steps / 8)).map(|_| Walk::start(graph.mdp())).collect();
+    let (mut total, mut layer, mut taken) = (1.0, 1.0, 0);
+    while !walks.is_empty() && taken < steps {
+        taken += walks.len();
+        walks = walks.into_iter().filter_map(|walk| walk.step(graph, rng)).collect();
+        let mut visits = HashMap::new();
+        walks.iter().for_each(|walk| *visits.entry(graph.key(&walk.belief)).or_insert(0) += 1);
+        let [once, twice] = [1, 2].map(|times| visits.values().filter(|&&count| count == times).count() as f64);
+        // Chao's estimate of the number of species.
+        layer = visits.len() as f64 + once * (once - 1.0) / (2.0 * (twice + 1.0));
+        total += layer;
+    }
+    // One walk finds how many layers are left, and each is taken to be like the last.
+    let rest = std::iter::repeat_n((), steps).scan(walks.pop(), |walk, ()| {
+        *walk = walk.take()?.step(graph, rng);
+        walk.as_ref().map(|_| layer)
+    });
+    total + rest.sum::<f64>()
+}
