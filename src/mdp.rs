@@ -102,8 +102,21 @@ pub trait Voi: MetalevelMdp {
     /// Cheap lower and upper bounds on [`voi_full`](Self::voi_full), which often spare a policy computing it.
     fn voi_full_bounds(&self, belief: &Self::Belief) -> (f64, f64) {
         let items = self.computations(belief).map(|computation| self.voi_item(belief, computation));
-        (items.fold(0.0, f64::max), f64::INFINITY)
+        (maximum(items.chain([0.0])), f64::INFINITY)
     }
+}
+
+/// `value`, or an error that names the `quantity` if the model gave no finite number for it in `belief`.
+#[inline]
+pub(crate) fn checked(quantity: &str, value: f64, belief: &impl Debug) -> Result<f64> {
+    if value.is_finite() { Ok(value) } else { Err(not_a_number(quantity, value, belief)) }
+}
+
+#[cold]
+fn not_a_number(quantity: &str, value: f64, belief: &dyn Debug) -> Error {
+    Error::Model(format!(
+        "the model gave {value} as its {quantity} in the belief {belief:?}; run `laws::check` on it to find the cause"
+    ))
 }
 
 /// A model whose computations have finitely many outcomes. It can be solved exactly.

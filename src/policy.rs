@@ -1,6 +1,6 @@
 //! Strategies for thinking.
 
-use crate::{Action, MetalevelMdp, SimRng};
+use crate::{Action, MetalevelMdp, Result, SimRng};
 use std::{any::Any, sync::Arc};
 
 /// Every action that can be taken, with its probability.
@@ -16,6 +16,12 @@ pub struct Token;
 pub trait Policy<M: MetalevelMdp>: Send + Sync {
     /// Picks an action; called only while some computation is on offer.
     fn act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Action<M::Computation>;
+
+    /// As [`act`](Self::act), but an error where the model leaves the policy no sound choice, as a VOI
+    /// feature of NaN does. Rollouts call this one.
+    fn try_act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Result<Action<M::Computation>> {
+        Ok(self.act(mdp, belief, rng))
+    }
 
     /// The distribution of [`act`](Self::act), if known; exact evaluation needs it.
     fn probabilities(&self, _mdp: &M, _belief: &M::Belief) -> Option<ActionProbabilities<M>> {
@@ -38,6 +44,10 @@ macro_rules! forward_policy {
         impl<M: MetalevelMdp, P: Policy<M> + ?Sized> Policy<M> for $pointer {
             fn act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Action<M::Computation> {
                 (**self).act(mdp, belief, rng)
+            }
+
+            fn try_act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Result<Action<M::Computation>> {
+                (**self).try_act(mdp, belief, rng)
             }
 
             fn probabilities(&self, mdp: &M, belief: &M::Belief) -> Option<ActionProbabilities<M>> {

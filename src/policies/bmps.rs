@@ -1,7 +1,9 @@
 //! Bayesian metalevel policy search (Callaway, Gul, Krueger, Griffiths & Lieder, 2018).
 
 use super::softmax::Softmax;
-use crate::{Action, ActionProbabilities, Error, Policy, Result, SimRng, Voi, error::finite, policy::Token};
+use crate::{
+    Action, ActionProbabilities, Belief, Error, Policy, Result, SimRng, Voi, error::finite, mdp::checked, policy::Token,
+};
 use std::any::Any;
 
 /// The policy that rates each computation by an approximate value of computation,
@@ -56,47 +58,63 @@ impl Bmps {
         self.softmax.beta()
     }
 
-    /// The approximate value of every computation on offer.
-    pub fn voc<M: Voi>(&self, mdp: &M, belief: &M::Belief) -> Vec<(M::Computation, f64)> {
-        let shared = weighted(self.full, || mdp.voi_full(belief));
-        self.voc_without_full(mdp, belief).map(|(computation, voc)| (computation, voc + shared)).collect()
+    /// The approximate value of every computation on offer; an error if a feature with any weight is NaN.
+    pub fn voc<M: Voi>(&self, mdp: &M, belief: &M::Belief) -> Result<Vec<(M::Computation, f64)>> {
+        let shared = weighted(self.full, "full VOI", belief, || mdp.voi_full(belief))?;
+        let voc = |computation| Ok((computation, self.voc_without_full(mdp, belief, computation)? + shared));
+        mdp.computations(belief).map(voc).collect()
     }
 
-    fn voc_without_full<M: Voi>(&self, mdp: &M, belief: &M::Belief) -> impl Iterator<Item = (M::Computation, f64)> {
-        mdp.computations(belief).map(move |computation| {
-            let myopic = weighted(self.myopic, || mdp.voi_myopic(belief, computation));
-            let item = weighted(self.item, || mdp.voi_item(belief, computation));
-            (computation, myopic + item - mdp.cost(belief, computation) - self.cost)
-        })
+    fn voc_without_full<M: Voi>(&self, mdp: &M, belief: &M::Belief, computation: M::Computation) -> Result<f64> {
+        let myopic = weighted(self.myopic, "myopic VOI", belief, || mdp.voi_myopic(belief, computation))?;
+        let item = weighted(self.item, "item VOI", belief, || mdp.voi_item(belief, computation))?;
+        Ok(myopic + item - checked("cost", mdp.cost(belief, computation), belief)? - self.cost)
     }
 
     /// Whether full VOI lifts `margin` above 0, computing it only if its bounds leave that open.
-    fn continues<M: Voi>(&self, mdp: &M, belief: &M::Belief, margin: f64) -> bool {
+    fn continues<M: Voi>(&self, mdp: &M, belief: &M::Belief, margin: f64) -> Result<bool> {
         if margin > 0.0 || self.full == 0.0 {
-            return margin > 0.0;
+            return Ok(margin > 0.0);
         }
         let suffices = |full: f64| margin + self.full * full > 0.0;
         let (lower, upper) = mdp.voi_full_bounds(belief);
-        suffices(lower) || (suffices(upper) && suffices(mdp.voi_full(belief)))
+        // A bound of NaN settles nothing.
+        if suffices(lower) || !(suffices(upper) || upper.is_nan()) {
+            return Ok(suffices(lower));
+        }
+        Ok(suffices(checked("full VOI", mdp.voi_full(belief), belief)?))
     }
 }
 
 /// Spares computing a feature that has no weight.
-fn weighted(weight: f64, feature: impl FnOnce() -> f64) -> f64 {
-    if weight == 0.0 { 0.0 } else { weight * feature() }
+fn weighted(weight: f64, name: &str, belief: &impl Belief, feature: impl FnOnce() -> f64) -> Result<f64> {
+    Ok(if weight == 0.0 { 0.0 } else { weight * checked(name, feature(), belief)? })
 }
 
 impl<M: Voi> Policy<M> for Bmps {
-    /// Full VOI is the same for every computation, so it bears only on whether to stop.
+    /// Stops where [`try_act`](Self::try_act) gives an error.
     fn act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Action<M::Computation> {
-        match self.softmax.contender(self.voc_without_full(mdp, belief), rng) {
-            Some((computation, margin)) if self.continues(mdp, belief, margin) => Action::Compute(computation),
-            _ => Action::Stop,
-        }
+        self.try_act(mdp, belief, rng).unwrap_or(Action::Stop)
     }
 
+    /// Full VOI is the same for every computation, so it bears only on whether to stop.
+    fn try_act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Result<Action<M::Computation>> {
+        let mut fault = None;
+        let advantages = mdp.computations(belief).map_while(|computation| {
+            let voc = self.voc_without_full(mdp, belief, computation);
+            Some((computation, voc.map_err(|error| fault = Some(error)).ok()?))
+        });
+        let contender = self.softmax.contender(advantages, rng);
+        fault.map_or(Ok(()), Err)?;
+        Ok(match contender {
+            Some((computation, margin)) if self.continues(mdp, belief, margin)? => Action::Compute(computation),
+            _ => Action::Stop,
+        })
+    }
+
+    /// `None` where [`voc`](Self::voc) gives an error.
     fn probabilities(&self, mdp: &M, belief: &M::Belief) -> Option<ActionProbabilities<M>> {
-        Some(self.softmax.probabilities(self.voc(mdp, belief).into_iter()))
+        Some(self.softmax.probabilities(self.voc(mdp, belief).ok()?.into_iter()))
     }
 
     fn is_symmetric(&self) -> bool {
