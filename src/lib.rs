@@ -44,4 +44,4 @@ pub use policies::*;
 pub use policy::{ActionProbabilities, GREEDY, Policy};
 pub use rng::SimRng;
 pub use rollout::{Episode, rollout, rollout_with};
-pub use trial::{Dataset, Fixation, MAX_ITEMS, Simulator, Subset, Trial, simulate_like};
+pub use trial::{Dataset, Fixation, MAX_ITEMS, Simulator, Subset, Trial, TrialSummary, simulate_like};

@@ -2,7 +2,10 @@
 
 use super::Trial;
 use crate::{Error, Result, math::stats::Moments};
-use std::collections::HashMap;
+use std::{
+    collections::{HashMap, HashSet},
+    hash::Hash,
+};
 
 /// Which of a data set's trials to use, by the parity of their ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +50,10 @@ impl Dataset {
     pub fn with_conditions(name: impl Into<String>, condition_names: Vec<String>, trials: Vec<Trial>) -> Result<Self> {
         let name = name.into();
         let first = trials.first().ok_or_else(|| Error::Data(format!("{name} has no trials")))?;
+        let mut seen = HashSet::new();
+        if let Some(twice) = condition_names.iter().find(|&condition| !seen.insert(condition)) {
+            return Err(Error::Data(format!("{name} has two conditions called {twice}; give each its own name")));
+        }
         trials.iter().try_for_each(|trial| trial.check_shape(first.ratings.len(), condition_names.len()))?;
         Ok(Self { name, condition_names, trials })
     }
@@ -54,6 +61,12 @@ impl Dataset {
     /// What to call it in tables and figures.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The same trials under another name.
+    #[must_use]
+    pub fn renamed(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     /// The number of items in each trial.
@@ -107,14 +120,19 @@ impl Dataset {
     }
 
     /// The positions of the trials that share each `key`, in order of first appearance.
-    pub(crate) fn group_by<'a, K: Eq + std::hash::Hash>(&'a self, key: impl Fn(&'a Trial) -> K) -> Vec<Vec<usize>> {
-        let mut known = HashMap::new();
-        let mut groups: Vec<Vec<usize>> = Vec::new();
-        for (position, trial) in self.trials.iter().enumerate() {
-            let group = *known.entry(key(trial)).or_insert(groups.len());
-            groups.resize_with(groups.len().max(group + 1), Vec::new);
-            groups[group].push(position);
-        }
-        groups
+    pub(crate) fn group_by<'a, K: Eq + Hash>(&'a self, key: impl Fn(&'a Trial) -> K) -> Vec<Vec<usize>> {
+        positions_by_key(self.trials.iter().map(key))
     }
+}
+
+/// The positions of each distinct key among `keys`, in order of first appearance.
+pub(crate) fn positions_by_key<K: Eq + Hash>(keys: impl IntoIterator<Item = K>) -> Vec<Vec<usize>> {
+    let mut known = HashMap::new();
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for (position, key) in keys.into_iter().enumerate() {
+        let group = *known.entry(key).or_insert(groups.len());
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        groups[group].push(position);
+    }
+    groups
 }

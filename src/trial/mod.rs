@@ -2,9 +2,11 @@
 
 mod dataset;
 mod simulator;
+mod summary;
 
 pub use dataset::{Dataset, Subset};
 pub use simulator::{Simulator, simulate_like};
+pub use summary::TrialSummary;
 
 use crate::{
     Error, Result,

@@ -1,0 +1,121 @@
+//! The cells of one row, and errors that say where a cell is.
+
+use super::{
+    Header,
+    cell::{is_missing, label, parse_number},
+    excerpt, unquote,
+};
+use crate::{Error, Result, data::DecimalMark, error::HUGE};
+use csv::ByteRecord;
+use std::{
+    cell::{Cell, OnceCell},
+    fmt::Display,
+};
+
+/// One row below the header.
+pub struct Row<'a> {
+    pub header: &'a Header,
+    pub line: usize,
+    pub(super) cells: &'a ByteRecord,
+    pub(super) marks: &'a Marks,
+    /// The columns of the subject and the trial, which errors quote.
+    pub(super) identity: Option<[usize; 2]>,
+}
+
+impl<'a> Row<'a> {
+    pub fn bytes(&self, column: usize) -> &'a [u8] {
+        self.cells.get(column).unwrap_or_default()
+    }
+
+    fn untrimmed(&self, column: usize) -> Result<&'a str> {
+        str::from_utf8(self.bytes(column))
+            .map_err(|_| self.fault(column, "the text is not Unicode; save the file as \"CSV UTF-8\""))
+    }
+
+    pub fn text(&self, column: usize) -> Result<&'a str> {
+        self.untrimmed(column).map(|cell| unquote(cell.trim()))
+    }
+
+    pub fn label(&self, column: usize) -> Result<&'a str> {
+        let cell = self.untrimmed(column)?;
+        Ok(label(if cell.starts_with(" \"") { unquote(cell.trim()) } else { cell }))
+    }
+
+    pub fn is_missing(&self, column: usize) -> bool {
+        self.text(column).is_ok_and(is_missing)
+    }
+
+    /// The cell as a finite number. `what` it should be is for the error.
+    pub fn number(&self, column: usize, what: &str) -> Result<f64> {
+        let cell = self.text(column)?;
+        let Some(number) = parse_number(cell, self.marks.declared).filter(|number| number.value.abs() <= HUGE) else {
+            return Err(
+                self.fault(column, format_args!("{what} must be a finite number, but is {}", self.quote(column)))
+            );
+        };
+        match number.mark {
+            None => self.marks.has_whole_numbers[column].set(true),
+            Some(mark) if !number.is_ambiguous => self.marks.is_seen[mark as usize].set(true),
+            Some(mark) => {
+                let describe =
+                    || format!("{}: {cell} may have a decimal mark or a thousands separator", self.place(column));
+                self.marks.doubts[column][mark as usize].get_or_init(describe);
+            }
+        }
+        Ok(number.value)
+    }
+
+    /// The cell as an error shows it.
+    pub fn quote(&self, column: usize) -> String {
+        match String::from_utf8_lossy(self.bytes(column)).trim() {
+            "" => "blank".into(),
+            cell => format!("`{}`", excerpt(cell)),
+        }
+    }
+
+    fn place(&self, column: usize) -> String {
+        let show = |column| excerpt(label(&String::from_utf8_lossy(self.bytes(column))));
+        let whose =
+            self.identity.map(|[subject, trial]| format!(" (subject {}, trial {})", show(subject), show(trial)));
+        let Header { path, names, .. } = self.header;
+        format!("{}, line {}, column {}{}", path.display(), self.line, names[column], whose.unwrap_or_default())
+    }
+
+    pub fn fault(&self, column: usize, problem: impl Display) -> Error {
+        Error::Data(format!("{}: {problem}", self.place(column)))
+    }
+}
+
+/// What a file's numbers have shown of its decimal mark. A number such as `1,234` is read as a decimal,
+/// and the file is refused at its end unless other numbers bear that out.
+pub(super) struct Marks {
+    declared: Option<DecimalMark>,
+    is_seen: [Cell<bool>; 2],
+    has_whole_numbers: Vec<Cell<bool>>,
+    /// The first ambiguous number of each column, by mark.
+    doubts: Vec<[OnceCell<String>; 2]>,
+}
+
+impl Marks {
+    pub fn new(declared: Option<DecimalMark>, columns: usize) -> Self {
+        Self {
+            declared,
+            is_seen: Default::default(),
+            has_whole_numbers: vec![Cell::default(); columns],
+            doubts: vec![Default::default(); columns],
+        }
+    }
+
+    /// The first number that remains ambiguous. `expects_points` is for files that locales with decimal
+    /// commas do not write.
+    pub fn doubt(&self, expects_points: bool) -> Option<&String> {
+        let [points, commas] = [DecimalMark::Point, DecimalMark::Comma].map(|mark| self.is_seen[mark as usize].get());
+        let mut columns = self.doubts.iter().zip(&self.has_whole_numbers).filter(|_| self.declared.is_none());
+        columns.find_map(|(doubts, has_whole_numbers)| {
+            // 1.234 below 850 may well be 1234; among numbers like itself it is a decimal.
+            let doubts_point = commas || !(points || expects_points) && has_whole_numbers.get();
+            let point = doubts[DecimalMark::Point as usize].get().filter(|_| doubts_point);
+            point.or(doubts[DecimalMark::Comma as usize].get().filter(|_| points || !commas))
+        })
+    }
+}

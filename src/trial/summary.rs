@@ -1,0 +1,48 @@
+//! The headline figures of a set of trials.
+
+use super::Trial;
+
+/// How people, or a model, looked and chose in some trials. No figure is ever NaN.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "data", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct TrialSummary {
+    /// The number of trials.
+    pub trials: usize,
+    /// The number of fixations in all.
+    pub fixations: usize,
+    /// The time spent on items in a trial, counting 0 for a trial without fixations.
+    pub mean_total_fixation_ms: f64,
+    /// The number of fixations in a trial.
+    pub mean_fixations: f64,
+    /// The share of trials with one best-rated item in which it was chosen; `None` if there is no such trial.
+    pub p_best_ties_excluded: Option<f64>,
+    /// The share of trials with fixations in which the item fixated last was chosen; `None` if there is no
+    /// such trial.
+    pub p_last_fixated_chosen: Option<f64>,
+}
+
+impl TrialSummary {
+    /// The summary of `trials`, whose means are 0 if there are none.
+    pub fn of<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> Self {
+        let (mut count, mut fixations, mut total_ms) = (0, 0, 0.0);
+        // Each counts the noes, then the yeses.
+        let (mut best, mut last) = ([0usize; 2], [0usize; 2]);
+        for trial in trials {
+            count += 1;
+            fixations += trial.fixations.len();
+            total_ms += trial.total_fixation_ms();
+            trial.chose_best().into_iter().for_each(|yes| best[usize::from(yes)] += 1);
+            trial.chose_last_fixated().into_iter().for_each(|yes| last[usize::from(yes)] += 1);
+        }
+        let share = |[no, yes]: [usize; 2]| (no + yes > 0).then(|| yes as f64 / (no + yes) as f64);
+        Self {
+            trials: count,
+            fixations,
+            mean_total_fixation_ms: total_ms / count.max(1) as f64,
+            mean_fixations: fixations as f64 / count.max(1) as f64,
+            p_best_ties_excluded: share(best),
+            p_last_fixated_chosen: share(last),
+        }
+    }
+}
