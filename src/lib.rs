@@ -14,6 +14,7 @@ mod policies;
 
 pub mod exact;
 mod rollout;
+mod simd;
 
 mod batch;
 

@@ -1,6 +1,6 @@
 //! One episode: the loop that serves every model and policy.
 
-use crate::{Action, Computation, MetalevelMdp, Policy, SimRng, World};
+use crate::{Action, Computation, MetalevelMdp, Policy, Result, SimRng, World};
 
 /// How one episode ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,12 +28,14 @@ impl Episode {
 }
 
 /// Follows `policy` in `world` from the prior until it stops or no computation is left.
+///
+/// It is an error if the model leaves the policy no sound choice, as a VOI feature of NaN does.
 pub fn rollout<M: MetalevelMdp, P: Policy<M> + ?Sized>(
     mdp: &M,
     policy: &P,
     world: &World<M>,
     rng: &mut SimRng,
-) -> Episode {
+) -> Result<Episode> {
     rollout_with(mdp, policy, world, rng, |_, _| {})
 }
 
@@ -45,13 +47,13 @@ pub fn rollout_with<M: MetalevelMdp, P: Policy<M> + ?Sized>(
     world: &World<M>,
     rng: &mut SimRng,
     mut watch: impl FnMut(&M::Belief, Action<M::Computation>),
-) -> Episode {
+) -> Result<Episode> {
     let mut belief = mdp.initial_belief();
     let mut episode = Episode::default();
     let mut focus = None;
     loop {
         let exhausted = mdp.computations(&belief).next().is_none();
-        let action = if exhausted { Action::Stop } else { policy.act(mdp, &belief, rng) };
+        let action = if exhausted { Action::Stop } else { policy.try_act(mdp, &belief, rng)? };
         watch(&belief, action);
         let Action::Compute(computation) = action else { break };
         episode.cost += mdp.cost(&belief, computation);
@@ -62,7 +64,7 @@ pub fn rollout_with<M: MetalevelMdp, P: Policy<M> + ?Sized>(
         mdp.transition(&mut belief, computation, world, rng);
     }
     let choice = mdp.choose(&belief, rng);
-    Episode { choice, stop_value: mdp.stop_value(&belief), utility: mdp.utility(world, choice), ..episode }
+    Ok(Episode { choice, stop_value: mdp.stop_value(&belief), utility: mdp.utility(world, choice), ..episode })
 }
 
 /// One episode of a batch: which policy acts, and which random numbers it meets.

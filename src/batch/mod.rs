@@ -1,11 +1,12 @@
 //! Many episodes: threads, seeds and the choice of engine.
 
+mod choice;
 mod runner;
 
 pub(crate) use runner::{Detail, Runner};
 
 use crate::{
-    Episode, Estimate, MetalevelMdp, Policy, Result, World,
+    Belief, Episode, Error, Estimate, MetalevelMdp, Policy, Result, SimRng, World,
     error::within,
     math::stats::Moments,
     rollout::{Block, Job},
@@ -26,6 +27,26 @@ pub enum Worlds<'a, M: MetalevelMdp> {
     Fixed(&'a World<M>),
     /// Drawn from the prior, given that the options have these true values.
     Values(&'a [f64]),
+}
+
+impl<M: MetalevelMdp> Worlds<'_, M> {
+    /// Refuses worlds that do not fit a model with this `prior`, as far as that can be seen.
+    fn check(self, prior: &M::Belief) -> Result<()> {
+        match self {
+            Self::Prior | Self::Fixed(_) => Ok(()),
+            Self::Values(values) => prior.sample_world_given(values, &mut SimRng::new(0)).map(drop),
+            Self::DrawnFrom(belief) => {
+                same_options(belief.expected_utilities().count(), prior.expected_utilities().count())
+            }
+        }
+    }
+}
+
+fn same_options(of_worlds: usize, of_model: usize) -> Result<()> {
+    if of_worlds == of_model {
+        return Ok(());
+    }
+    Err(Error::parameter("worlds", format!("must have the model's {of_model} options, but have {of_worlds}")))
 }
 
 impl<M: MetalevelMdp> Clone for Worlds<'_, M> {
@@ -147,7 +168,7 @@ pub fn evaluate_mixture<M: MetalevelMdp, P: Policy<M>>(
 /// Gives episodes to `policies` policies in turn. The seed picks who starts, so that many short
 /// batches are fair too.
 pub(crate) fn in_turn(policies: usize, seed: u64) -> impl Fn(u64) -> Job + Sync {
-    let first = crate::SimRng::new(seed).index(policies) as u64;
+    let first = SimRng::new(seed).index(policies) as u64;
     move |index| Job {
         policy: if policies == 1 { 0 } else { ((first + index) % policies as u64) as usize },
         stream: index,

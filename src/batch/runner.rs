@@ -1,16 +1,20 @@
 //! Runs jobs in fixed blocks, on whichever engine suits them.
 
-use super::{Engine, Worlds};
+use super::{Engine, Worlds, choice::simd_problem};
 use crate::{
     Action, Belief, Computation, Error, MetalevelMdp, Policy, Result, SimRng,
     rollout::{Block, Job},
     rollout_with,
+    simd::{self, Extra, Problem},
 };
 use rayon::prelude::*;
 use std::borrow::Cow;
 
-/// Blocks that are run before their results are folded, which bounds the memory in use.
-const BLOCKS_AT_ONCE: u64 = 256;
+/// The jobs in a block of the reference engine.
+const REFERENCE_BLOCK: u64 = 64;
+
+/// The blocks that each thread runs before their results are folded, which bounds the memory in use.
+const BLOCKS_A_THREAD: u64 = 64;
 
 /// What to record of each episode besides how it ended.
 pub(crate) enum Detail<M: MetalevelMdp> {
@@ -28,6 +32,8 @@ pub(crate) struct Runner<'a, M: MetalevelMdp, P> {
     worlds: Worlds<'a, M>,
     detail: Detail<M>,
     prior: M::Belief,
+    /// Present if the SIMD engine is to run.
+    simd: Option<Problem>,
 }
 
 impl<'a, M: MetalevelMdp, P: Policy<M>> Runner<'a, M, P> {
@@ -35,17 +41,20 @@ impl<'a, M: MetalevelMdp, P: Policy<M>> Runner<'a, M, P> {
         mdp: &'a M,
         policies: &'a [P],
         worlds: Worlds<'a, M>,
-        _engine: Engine,
+        engine: Engine,
         detail: Detail<M>,
     ) -> Result<Self> {
         if policies.is_empty() {
             return Err(Error::parameter("policies", "must hold at least one policy"));
         }
-        Ok(Self { mdp, policies, worlds, detail, prior: mdp.initial_belief() })
+        let prior = mdp.initial_belief();
+        worlds.check(&prior)?;
+        let simd = simd_problem(mdp, policies, worlds, engine)?;
+        Ok(Self { mdp, policies, worlds, detail, prior, simd })
     }
 
     pub fn engine(&self) -> Engine {
-        Engine::Reference
+        if self.simd.is_some() { Engine::Simd } else { Engine::Reference }
     }
 
     pub fn options(&self) -> usize {
@@ -62,15 +71,25 @@ impl<'a, M: MetalevelMdp, P: Policy<M>> Runner<'a, M, P> {
         summarise: impl Fn(u64, Block) -> T + Sync,
         mut fold: impl FnMut(T),
     ) -> Result<()> {
-        let size = 64;
+        let extra = match self.detail {
+            Detail::Outcome => Extra::Nothing,
+            Detail::ExpectedGain(_) => Extra::ExpectedGain,
+            Detail::Looks => Extra::Looks,
+        };
+        let size = self.simd.as_ref().map_or(REFERENCE_BLOCK, |problem| simd::block_size(problem, extra));
         let blocks = count.div_ceil(size);
         let run_block = |block: u64| {
             let jobs: Vec<Job> = (block * size..count.min((block + 1) * size)).map(&job).collect();
-            Ok(summarise(block * size, self.run_reference(seed, &jobs)?))
+            let results = match &self.simd {
+                Some(problem) => simd::run(problem, seed, &jobs, extra),
+                None => self.run_reference(seed, &jobs)?,
+            };
+            Ok(summarise(block * size, results))
         };
-        for first in (0..blocks).step_by(BLOCKS_AT_ONCE as usize) {
+        let at_once = BLOCKS_A_THREAD * rayon::current_num_threads() as u64;
+        for first in (0..blocks).step_by(at_once as usize) {
             let summaries: Vec<Result<T>> =
-                (first..blocks.min(first + BLOCKS_AT_ONCE)).into_par_iter().map(run_block).collect();
+                (first..blocks.min(first + at_once)).into_par_iter().map(run_block).collect();
             for summary in summaries {
                 fold(summary?);
             }
@@ -103,7 +122,7 @@ impl<'a, M: MetalevelMdp, P: Policy<M>> Runner<'a, M, P> {
                 }
                 (Detail::Outcome, _) => {}
             };
-            let episode = rollout_with(self.mdp, &self.policies[job.policy], &world, rng, record);
+            let episode = rollout_with(self.mdp, &self.policies[job.policy], &world, rng, record)?;
             for (what, value) in [("stop value", episode.stop_value), ("cost", episode.cost), ("myopic VOI", gain)] {
                 if !value.is_finite() {
                     return Err(Error::Model(format!(

@@ -1,0 +1,6 @@
+//! Batches of episodes on both engines, and the searches that run on them.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod published;
