@@ -37,6 +37,7 @@ pub use agent::{Agent, RatingScale};
 pub use batch::{Batch, Engine, Evaluation, Worlds, evaluate, evaluate_mixture};
 pub use error::{Error, Result};
 pub use item::{FiniteItem, ItemBelief};
+pub use math::quadrature::expectation;
 pub use math::stats::Estimate;
 pub use mdp::{Action, Belief, Computation, Finite, MetalevelMdp, Voi, World};
 pub use models::*;

@@ -5,10 +5,15 @@ pub(crate) mod numeric;
 use crate::SimRng;
 use std::{fmt::Debug, hash::Hash};
 
+/// The support of an unbounded quantity.
+pub(crate) const EVERYWHERE: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
+
 /// A belief about one item's value. [`Selection`](crate::Selection) turns it into a metalevel MDP
 /// with VOI features.
 ///
 /// The VOI methods have numerical defaults; override those that have a closed form.
+/// `laws::check` tests that the methods agree with one another, and `docs/tutorial.md` builds a model
+/// step by step.
 pub trait ItemBelief: Clone + Debug + Send + Sync + 'static {
     /// What one sample shows.
     type Observation;
@@ -27,7 +32,8 @@ pub trait ItemBelief: Clone + Debug + Send + Sync + 'static {
     /// The belief after one observation.
     fn update(&self, observation: Self::Observation) -> Self;
 
-    /// The average of `f` over the next observation: a sum or an integral over the predictive.
+    /// The average of `f` over the next observation: a sum over the predictive distribution, or an
+    /// integral by [`expectation`](crate::expectation).
     fn average(&self, f: impl Fn(Self::Observation) -> f64) -> f64;
 
     /// Draws a true value.
@@ -41,7 +47,7 @@ pub trait ItemBelief: Clone + Debug + Send + Sync + 'static {
 
     /// The lowest and highest possible value; given values outside it are an error.
     fn support(&self) -> (f64, f64) {
-        (f64::NEG_INFINITY, f64::INFINITY)
+        EVERYWHERE
     }
 
     /// The value of one sample when the best other item is worth `rival`.

@@ -2,14 +2,16 @@
 
 use super::ItemBelief;
 use crate::math::{
-    argmax::Leaders,
-    quadrature::{integrate, integrate_tail},
+    argmax::{Leaders, maximum},
+    quadrature::tail_area,
 };
 
 /// The error allowed in one piece of an integral, in spreads. The estimate of it is pessimistic.
 const TOLERANCE: f64 = 1e-8;
-/// How many spreads from its mean an item's cdf has settled into its tail.
+/// The width of the first piece of a tail, in spreads.
 const BULK: f64 = 3.0;
+/// An upper tail that still has mass this many spreads out is too heavy to follow by `1 − cdf`.
+const FAR: f64 = 1e3;
 
 /// What is gained when an item believed to be worth `mean` turns out to be worth `value`: nothing
 /// unless it crosses `rival`, which changes the choice.
@@ -18,59 +20,56 @@ pub(crate) fn gain(mean: f64, value: f64, rival: f64) -> f64 {
     if crossing < 0.0 { 0.0 } else { crossing }
 }
 
-/// The area under the cdf's tail beyond `rival`.
+/// Removes what rounding left below 0 but, unlike [`f64::max`], keeps NaN.
+fn at_least(floor: f64, value: f64) -> f64 {
+    maximum([floor, value].into_iter())
+}
+
+fn area(f: impl Fn(f64) -> f64, start: f64, end: f64, spread: f64) -> f64 {
+    if spread == 0.0 { 0.0 } else { tail_area(&f, start, end, BULK * spread, TOLERANCE * spread) }
+}
+
+/// E[(level − value)⁺]: the area under the cdf up to `level`.
+pub(crate) fn shortfall<I: ItemBelief>(item: &I, level: f64) -> f64 {
+    area(|x| item.cdf(x), level, item.support().0.min(level), item.spread())
+}
+
+/// E[(value − level)⁺]: the area over the cdf from `level` on.
+pub(crate) fn excess<I: ItemBelief>(item: &I, level: f64) -> f64 {
+    let (mean, spread) = (item.mean(), item.spread());
+    if item.cdf(mean + FAR * spread) < 1.0 - 1e-14 {
+        // `1 − cdf` would round to 0 with area still to come, so the mean has to account for that tail.
+        let deviation = shortfall(item, mean);
+        return deviation - area(|x| 1.0 - item.cdf(x), mean, level, spread);
+    }
+    area(|x| 1.0 - item.cdf(x), level, item.support().1.max(level), spread)
+}
+
 pub(crate) fn voi_item<I: ItemBelief>(item: &I, rival: f64) -> f64 {
-    let ((low, high), spread) = (item.support(), item.spread());
-    if rival <= low || rival >= high || spread == 0.0 {
-        return 0.0;
-    }
-    if item.mean() > rival {
-        outwards(&|x| item.cdf(x), rival, low, spread)
-    } else {
-        outwards(&|x| 1.0 - item.cdf(x), rival, high, spread)
-    }
+    at_least(0.0, if item.mean() > rival { shortfall(item, rival) } else { excess(item, rival) })
 }
 
-/// The area under `f` between `start` and `end`, which may be infinite or very many spreads away.
-fn outwards(f: &impl Fn(f64) -> f64, start: f64, end: f64, spread: f64) -> f64 {
-    let tolerance = TOLERANCE * spread;
-    if (end - start).abs() <= 20.0 * spread {
-        return integrate(f, start.min(end), start.max(end), tolerance);
-    }
-    let inside = |x: f64| if (x - start).abs() < (end - start).abs() { f(x) } else { 0.0 };
-    integrate_tail(&inside, start, (2.0 * spread).copysign(end - start), tolerance)
-}
-
-/// ∫ F_leader·(1 − ∏ F_others): the chance, at each level, that the leader is below it and another is above.
+/// Against a level between the two highest means, the items' VOIs add up to full VOI except where
+/// several items end above the level, or none does.
+///
+/// Both of those take two items in their tails at once, so the integrals of them fade fast even where
+/// the tails are heavy. And both integrands are monotone, so no item is too narrow to be noticed.
 pub(crate) fn voi_full<I: ItemBelief>(items: &[I]) -> f64 {
-    let widest = items.iter().map(I::spread).fold(0.0, f64::max);
-    if items.len() < 2 || widest == 0.0 {
+    if items.len() < 2 {
         return 0.0;
     }
-    let leaders = Leaders::of(items.iter().map(I::mean));
-    let leader = &items[leaders.leader];
-    let overtaken = |x: f64| {
-        let others = items.iter().enumerate().filter(|&(index, _)| index != leaders.leader);
-        leader.cdf(x) * others.map(|(_, item)| item.cdf(x)).fold(0.0, |above, below| 1.0 - below + below * above)
+    let Leaders { leader, best, second } = Leaders::of(items.iter().map(I::mean));
+    let (spread, widest) = (items[leader].spread(), maximum(items.iter().map(I::spread)));
+    // The level is as many of its own spreads from the leader as it is of the widest from the rest.
+    let level = if widest == 0.0 { best } else { best - (best - second) * spread / (spread + widest) };
+    let separately: f64 = items.iter().map(|item| item.voi_item(level)).sum();
+
+    let none_above = |x: f64| items.iter().map(|item| item.cdf(x)).product();
+    let surplus_above = |x: f64| {
+        let add = |(any, surplus), above: f64| (any + above * (1.0 - any), surplus + above * any);
+        items.iter().map(|item| 1.0 - item.cdf(x)).fold((0.0, 0.0), add).1
     };
-
-    let (floor, ceiling) = (leader.support().0, items.iter().map(|item| item.support().1).fold(f64::MIN, f64::max));
-    let contenders = items.iter().filter(|item| item.mean() >= leaders.second);
-    let start = contenders.map(|item| item.mean() - BULK * item.spread()).fold(f64::MAX, f64::min).max(floor);
-    let end = items.iter().map(|item| item.mean() + BULK * item.spread()).fold(f64::MIN, f64::max).min(ceiling);
-
-    let mut total = outwards(&overtaken, start, floor, leader.spread().max(1e-9 * widest));
-    let mut x = start;
-    while x < end {
-        let next = (x + panel_width(items, x).max(1e-9 * widest)).max(x.next_up()).min(end);
-        total += integrate(&overtaken, x, next, TOLERANCE * widest);
-        x = next;
-    }
-    total + outwards(&overtaken, end, ceiling, widest)
-}
-
-/// A step from `x` that cannot jump over the rise of any item's cdf, however narrow.
-fn panel_width<I: ItemBelief>(items: &[I], x: f64) -> f64 {
-    let width = |item: &I| (BULK * item.spread()).max(0.75 * (item.mean() - x)).max(2.0 * (x - item.mean()));
-    items.iter().map(width).fold(f64::INFINITY, f64::min)
+    let floor = maximum(items.iter().map(|item| item.support().0)).min(level);
+    let ceiling = maximum(items.iter().map(|item| item.support().1)).max(level);
+    at_least(0.0, separately - area(none_above, level, floor, widest) - area(surplus_above, level, ceiling, widest))
 }

@@ -2,10 +2,25 @@
 //!
 //! statrs has one, but it panics on NaN and stops converging at counts near 10,000.
 
-use statrs::function::gamma::ln_gamma;
+use std::f64::consts::TAU;
 
+/// How far ln Γ(x) exceeds Stirling's approximation.
+fn stirling_error(x: f64) -> f64 {
+    if x < 15.0 {
+        return libm::lgamma(x) - (x - 0.5) * x.ln() + x - 0.5 * TAU.ln();
+    }
+    let series = [1.0 / 1188.0, -1.0 / 1680.0, 1.0 / 1260.0, -1.0 / 360.0, 1.0 / 12.0];
+    series.iter().fold(0.0, |sum, term| sum / (x * x) + term) / x
+}
+
+/// The logarithm of xᵃ(1 − x)ᵇ / B(a, b) at the mean, x = a/(a + b).
+fn ln_kernel_at_mean(a: f64, b: f64) -> f64 {
+    0.5 * (a * b / (TAU * (a + b))).ln() + stirling_error(a + b) - stirling_error(a) - stirling_error(b)
+}
+
+/// Written about the mean, because three log-gammas of large counts would cancel.
 pub(crate) fn ln_beta(a: f64, b: f64) -> f64 {
-    ln_gamma(a) + ln_gamma(b) - ln_gamma(a + b)
+    -a * (b / a).ln_1p() - b * (a / b).ln_1p() - ln_kernel_at_mean(a, b)
 }
 
 /// The Beta(a, b) distribution split at a point.
@@ -22,7 +37,11 @@ pub(crate) fn split(a: f64, b: f64, x: f64, rest: f64) -> Split {
     if x <= 0.0 || rest <= 0.0 {
         return Split { below: f64::from(x > 0.0), above: f64::from(x <= 0.0), kernel: 0.0 };
     }
-    let kernel = (a * x.ln() + b * rest.ln() - ln_beta(a, b)).exp();
+    let ln_ratio = |count: f64, share: f64, excess: f64| {
+        count * if excess.abs() < 0.5 * count { (excess / count).ln_1p() } else { (share * (a + b) / count).ln() }
+    };
+    let excess = b * x - a * rest;
+    let kernel = (ln_ratio(a, x, excess) + ln_ratio(b, rest, -excess) + ln_kernel_at_mean(a, b)).exp();
     if x * (a + b + 2.0) < a + 1.0 {
         let below = kernel * continued_fraction(a, b, x) / a;
         Split { below, above: 1.0 - below, kernel }
@@ -63,6 +82,7 @@ mod tests {
             let expected = statrs::function::beta::beta_reg(a, b, x);
             assert_relative_eq!(split(a, b, x, 1.0 - x).below, expected, max_relative = 1e-11);
         }
-        assert_relative_eq!(split(1e6, 1e6, 0.5, 0.5).below, 0.5, max_relative = 1e-8);
+        assert_relative_eq!(split(1e6, 1e6, 0.5, 0.5).below, 0.5, max_relative = 1e-12);
+        assert_relative_eq!(ln_beta(1e7, 2.0), -(1e7_f64 * (1e7 + 1.0)).ln(), max_relative = 1e-14);
     }
 }

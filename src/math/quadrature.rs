@@ -1,6 +1,6 @@
 //! Gauss-Legendre rules and adaptive Gauss-Kronrod integration.
 
-use std::f64::consts::PI;
+use std::{collections::BinaryHeap, f64::consts::PI, sync::LazyLock};
 
 /// The nodes, in falling order, and weights of the Gauss-Legendre rule on [−1, 1].
 pub(crate) fn gauss_legendre(points: usize) -> Vec<(f64, f64)> {
@@ -40,47 +40,173 @@ const KRONROD: [(f64, f64, f64); 7] = [
 ];
 const KRONROD_CENTRE: (f64, f64) = (0.209_482_141_084_727_82, 0.417_959_183_673_469_4);
 
-/// The most halvings of one interval, in depth and in all, so that a noisy integrand ends too.
-const MAX_DEPTH: u32 = 50;
-const MAX_HALVINGS: u32 = 2000;
+/// For each pair of Kronrod nodes, the weights of the nearer and the farther in the value at an end of
+/// the polynomial through all 15; and the weight of the centre.
+static TO_THE_END: LazyLock<([(f64, f64); 7], f64)> = LazyLock::new(|| {
+    let nodes = KRONROD.iter().flat_map(|&(node, ..)| [node, -node]).chain([0.0]);
+    let weight = |at: f64| nodes.clone().filter(|&node| node != at).map(|node| (1.0 - node) / (at - node)).product();
+    (KRONROD.map(|(node, ..)| (weight(node), weight(-node))), weight(0.0))
+});
+
+/// The most halvings in one integral, so that a noisy integrand ends too.
+const MAX_HALVINGS: usize = 2000;
+/// How much wider each piece of a tail is than the last.
+const GROWTH: f64 = 3.0;
+/// How many first pieces wide a tail can be. Its square must fit an `f64`.
+const REACH: f64 = 1e80;
+
+/// A point with the integrand's value there.
+type Knot = (f64, f64);
+
+/// One application of the Kronrod rule. Pieces are ordered by their errors.
+struct Piece {
+    knots: [Knot; 3],
+    area: f64,
+    error: f64,
+}
+
+impl Piece {
+    fn new(f: &impl Fn(f64) -> f64, start: Knot, end: Knot) -> Self {
+        let (centre, radius) = (0.5 * (start.0 + end.0), 0.5 * (end.0 - start.0));
+        let (middle, (pairs_to_the_end, centre_to_the_end)) = (f(centre), &*TO_THE_END);
+        let (mut kronrod, mut gauss) = (KRONROD_CENTRE.0 * middle, KRONROD_CENTRE.1 * middle);
+        let mut surprises = [start.1, end.1].map(|value| centre_to_the_end * middle - value);
+        for ((node, kronrod_weight, gauss_weight), (nearer, farther)) in KRONROD.iter().zip(pairs_to_the_end) {
+            let (before, after) = (f(centre - radius * node), f(centre + radius * node));
+            kronrod += kronrod_weight * (before + after);
+            gauss += gauss_weight * (before + after);
+            surprises[0] += nearer * before + farther * after;
+            surprises[1] += nearer * after + farther * before;
+        }
+        // Neither rule sees a step or kink beyond its outermost node, but the value at the end does.
+        let unseen: f64 = surprises.iter().filter(|surprise| surprise.is_finite()).map(|surprise| surprise.abs()).sum();
+        let error = radius.abs() * ((kronrod - gauss).abs() + (1.0 - KRONROD[0].0) * unseen);
+        Self { knots: [start, (centre, middle), end], area: radius.abs() * kronrod, error }
+    }
+}
+
+impl Ord for Piece {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.error.total_cmp(&other.error)
+    }
+}
+
+impl PartialOrd for Piece {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Piece {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Piece {}
+
+/// Halves the worst of `pieces` until none has an error above `tolerance`, and sums them.
+fn refine(f: &impl Fn(f64) -> f64, pieces: Vec<Piece>, tolerance: f64) -> f64 {
+    let mut pieces = BinaryHeap::from(pieces);
+    for _ in 0..MAX_HALVINGS {
+        let Some(worst) = pieces.peek().filter(|worst| worst.error > tolerance) else { break };
+        let [start, centre, end] = worst.knots;
+        pieces.pop();
+        pieces.extend([Piece::new(f, start, centre), Piece::new(f, centre, end)]);
+    }
+    pieces.iter().fold(0.0, |sum, piece| sum + piece.area)
+}
 
 /// The integral of `f` over a finite interval, halving each piece until its error is below `tolerance`.
 pub(crate) fn integrate(f: &impl Fn(f64) -> f64, low: f64, high: f64, tolerance: f64) -> f64 {
-    refine(f, (low, high), tolerance, 0, &mut { MAX_HALVINGS })
-}
-
-fn refine(f: &impl Fn(f64) -> f64, (low, high): (f64, f64), tolerance: f64, depth: u32, halvings: &mut u32) -> f64 {
-    let (centre, radius) = (0.5 * (low + high), 0.5 * (high - low));
-    let middle = f(centre);
-    let (mut kronrod, mut gauss) = (KRONROD_CENTRE.0 * middle, KRONROD_CENTRE.1 * middle);
-    for (node, kronrod_weight, gauss_weight) in KRONROD {
-        let pair = f(centre - radius * node) + f(centre + radius * node);
-        kronrod += kronrod_weight * pair;
-        gauss += gauss_weight * pair;
-    }
-    if (radius * (kronrod - gauss)).abs() > tolerance && depth < MAX_DEPTH && *halvings > 0 {
-        *halvings -= 1;
-        let lower = refine(f, (low, centre), tolerance, depth + 1, halvings);
-        return lower + refine(f, (centre, high), tolerance, depth + 1, halvings);
-    }
-    radius * kronrod
+    (high - low).signum() * refine(f, vec![Piece::new(f, (low, f(low)), (high, f(high)))], tolerance)
 }
 
 /// The integral of `f` between `start` and infinity in the direction of `scale`, which is about
-/// the distance over which `f` fades.
+/// the distance over which `f` fades. Unlike in [`tail_area`], it may rise first.
 pub(crate) fn integrate_tail(f: &impl Fn(f64) -> f64, start: f64, scale: f64, tolerance: f64) -> f64 {
     integrate(&|t: f64| f(start + scale * (1.0 - t) / t) * scale.abs() / (t * t), 0.0, 1.0, tolerance)
+}
+
+/// Ever wider pieces from `start` towards `end`, which may be infinite, as far as `matters` holds.
+fn outwards(
+    f: &impl Fn(f64) -> f64,
+    (start, end): (f64, f64),
+    width: f64,
+    matters: impl Fn(Knot) -> bool,
+) -> Vec<Piece> {
+    let (mut pieces, mut last, mut distance) = (Vec::new(), (start, f(start)), width);
+    while last.0 != end {
+        let x = if distance < (end - start).abs() { start + distance.copysign(end - start) } else { end };
+        let next = (x, f(x));
+        pieces.push(Piece::new(f, last, next));
+        if !(matters(next) && distance < REACH * width) {
+            break;
+        }
+        (last, distance) = (next, GROWTH * distance);
+    }
+    pieces
+}
+
+/// The area under `f`, which must fade steadily from `start` towards `end`, over some multiples of `width`.
+pub(crate) fn tail_area(f: &impl Fn(f64) -> f64, start: f64, end: f64, width: f64, tolerance: f64) -> f64 {
+    let matters = |(x, value): Knot| value * (x - start).abs() > 0.01 * tolerance;
+    refine(f, outwards(f, (start, end), width, matters), tolerance)
+}
+
+/// The expectation of `f` under a probability `density`, to about nine digits: the
+/// [`average`](crate::ItemBelief::average) of a model whose observations are continuous.
+///
+/// The density is zero outside `support`, whose ends may be infinite, and has its bulk within a few
+/// times `spread` of `centre`. It may have heavy tails, and `f` may have kinks and steps.
+///
+/// ```
+/// let exponential = |x: f64| (-x).exp();
+/// let excess = metamdp::expectation(exponential, (0.0, f64::INFINITY), 1.0, 1.0, |x| (x - 2.0).max(0.0));
+/// assert!((excess - (-2.0_f64).exp()).abs() < 1e-9);
+/// ```
+pub fn expectation(
+    density: impl Fn(f64) -> f64,
+    support: (f64, f64),
+    centre: f64,
+    spread: f64,
+    f: impl Fn(f64) -> f64,
+) -> f64 {
+    if !(spread > 0.0 && (support.0..=support.1).contains(&centre)) {
+        return f64::NAN;
+    }
+    // The ends of the support may be no possible observation, so `f` is not asked there.
+    let weighted = |x: f64| match density(x) {
+        _ if x <= support.0 || x >= support.1 => 0.0,
+        0.0 => 0.0,
+        density => density * f(x),
+    };
+    // `f` may start far out, so the density decides where to stop, allowing `f` to grow like a line.
+    let matters = |(x, _): Knot| density(x) * (x - centre).powi(2) > 1e-13 * spread;
+    let side = |end| outwards(&weighted, (centre, end), 3.0 * spread, matters);
+    let pieces: Vec<Piece> = [support.0, support.1].into_iter().flat_map(side).collect();
+    let size: f64 = pieces.iter().map(|piece| piece.area.abs() + piece.error).sum();
+    refine(&weighted, pieces, 1e-10 * size)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use approx::assert_relative_eq;
+    use approx::{assert_abs_diff_eq, assert_relative_eq};
 
     #[test]
     fn rules_integrate_what_they_should() {
         assert_relative_eq!(fixed(&gauss_legendre(5), 0.0, 2.0, |x| x.powi(9)), 102.4, max_relative = 1e-14);
         assert_relative_eq!(integrate(&f64::sqrt, 0.0, 1.0, 1e-13), 2.0 / 3.0, max_relative = 1e-12);
-        assert_relative_eq!(integrate_tail(&f64::exp, 0.0, -1.0, 1e-13), 1.0, max_relative = 1e-12);
+        assert_relative_eq!(tail_area(&f64::exp, 0.0, f64::NEG_INFINITY, 1.0, 1e-13), 1.0, max_relative = 1e-12);
+        assert_relative_eq!(tail_area(&|x| x.powf(-1.2), 1.0, f64::INFINITY, 1.0, 1e-12), 5.0, max_relative = 1e-11);
+    }
+
+    #[test]
+    fn steps_and_kinks_are_found_wherever_they_lie() {
+        for at in (1..1000).map(|step| f64::from(step) / 1000.0) {
+            assert_abs_diff_eq!(integrate(&|x| f64::from(x < at), 0.0, 1.0, 1e-11), at, epsilon = 1e-9);
+            assert_abs_diff_eq!(integrate(&|x| (at - x).max(0.0), 0.0, 1.0, 1e-11), 0.5 * at * at, epsilon = 1e-9);
+        }
     }
 }

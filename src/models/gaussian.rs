@@ -3,12 +3,12 @@
 use crate::{
     ItemBelief, Result, SimRng,
     error::{finite, positive},
-    item::numeric,
+    expectation,
+    item::{EVERYWHERE, numeric},
     math::{
-        argmax::Leaders,
+        argmax::{Leaders, maximum},
         expected_maximum::{excess_of_three, excess_of_two},
         normal::{density, expected_gain, loss, tail},
-        quadrature::integrate,
     },
 };
 
@@ -69,7 +69,7 @@ impl Gaussian {
         }
         // By Jensen's inequality, facing the expected maximum so far gains less than facing the maximum itself.
         for (_, item) in others().filter(|&(index, _)| index != closest) {
-            lower += expected_gain(best + lower - item.mean, item.spread());
+            lower += expected_gain(lower + (best - item.mean), item.spread());
         }
         // For any level, the maximum is at most that level plus every item's excess over it.
         let excess = |item: &Self| item.spread() * loss((lower + (best - item.mean)) / item.spread());
@@ -101,11 +101,7 @@ impl ItemBelief for Gaussian {
 
     fn average(&self, f: impl Fn(f64) -> f64) -> f64 {
         let sd = self.spread().hypot(self.sigma);
-        let weighted = |z: f64| density(z) * f(self.mean + sd * z);
-        [-9.0, -3.0, 0.0, 3.0, 9.0]
-            .windows(2)
-            .map(|ends| integrate(&weighted, ends[0], ends[1], 1e-11 * self.spread()))
-            .sum()
+        expectation(density, EVERYWHERE, 0.0, 1.0, |z| f(self.mean + sd * z))
     }
 
     fn sample_value(&self, rng: &mut SimRng) -> f64 {
@@ -135,7 +131,13 @@ impl ItemBelief for Gaussian {
             [] | [_] => return 0.0,
             [a, b] => return excess_of_two([a.mean, b.mean], [a.variance(), b.variance()]),
             [a, b, c] => excess_of_three([a.mean, b.mean, c.mean], [a.variance(), b.variance(), c.variance()]),
-            _ => numeric::voi_full(items),
+            // Measured from the highest mean, since its size would cost the integral its digits.
+            _ => {
+                let best = maximum(items.iter().map(Self::mean));
+                numeric::voi_full(
+                    &items.iter().map(|item| Self { mean: item.mean - best, ..*item }).collect::<Vec<_>>(),
+                )
+            }
         };
         let (lower, upper) = Self::pair_bounds(items);
         full.max(lower).min(upper)

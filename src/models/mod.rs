@@ -1,12 +1,15 @@
 //! The built-in metalevel MDPs and item beliefs.
 
 mod bernoulli;
+mod correlated;
 mod costs;
 mod gaussian;
+mod memo;
 mod normal_inverse_gamma;
 mod selection;
 
 pub use bernoulli::Bernoulli;
+pub use correlated::{Correlated, CorrelatedBelief, MAX_CORRELATED_ITEMS};
 pub use costs::Costs;
 pub use gaussian::Gaussian;
 pub use normal_inverse_gamma::NormalInverseGamma;

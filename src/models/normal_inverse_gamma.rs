@@ -3,7 +3,9 @@
 use crate::{
     Error, ItemBelief, Result, SimRng,
     error::{finite, positive, within},
-    math::{quadrature::integrate_tail, student},
+    expectation,
+    item::EVERYWHERE,
+    math::student,
 };
 
 /// An item whose samples are N(value, σ²), with σ² ~ InverseGamma(`alpha`, `beta`) and
@@ -93,10 +95,8 @@ impl ItemBelief for NormalInverseGamma {
 
     fn average(&self, f: impl Fn(f64) -> f64) -> f64 {
         let scale = self.predictive_scale();
-        let both_sides = |t: f64| {
-            student::ln_density(self.freedom(), t).exp() * (f(self.mean + scale * t) + f(self.mean - scale * t))
-        };
-        integrate_tail(&both_sides, 0.0, 2.0, 1e-11 * self.spread())
+        let density = |t: f64| student::ln_density(self.freedom(), t).exp();
+        expectation(density, EVERYWHERE, 0.0, 1.0, |t| f(self.mean + scale * t))
     }
 
     fn sample_value(&self, rng: &mut SimRng) -> f64 {

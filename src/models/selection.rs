@@ -1,11 +1,13 @@
 //! Choosing the best of several independent items by sampling them.
 
-use super::Costs;
+use super::{Costs, memo::Memo};
 use crate::{
     Belief, Computation, Error, Finite, FiniteItem, ItemBelief, MAX_ITEMS, MetalevelMdp, Result, SimRng, Voi,
     error::{finite, within},
-    math::argmax::Leaders,
+    math::argmax::{Leaders, maximum},
+    mdp::checked,
 };
+use std::fmt;
 
 /// The highest sample limit of a model.
 pub const MAX_SAMPLES: usize = 100_000;
@@ -38,13 +40,31 @@ impl Computation for Sample {
 }
 
 /// The state of a [`Selection`]: a belief about each item, and what has been sampled.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct SelectionBelief<I> {
     items: Vec<I>,
     counts: Vec<usize>,
     samples: usize,
     focus: Option<usize>,
     leaders: Leaders,
+    memos: Vec<ItemMemos>,
+    full: Memo,
+}
+
+/// An item's features, kept until a sample changes the item or its rival.
+#[derive(Clone, Default)]
+struct ItemMemos {
+    myopic: Memo,
+    item: Memo,
+    /// The expected excess of the value over its own mean, which no rival affects.
+    upside: Memo,
+}
+
+impl<I: fmt::Debug> fmt::Debug for SelectionBelief<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { items, counts, focus, .. } = self;
+        f.debug_struct("SelectionBelief").field("items", items).field("counts", counts).field("focus", focus).finish()
+    }
 }
 
 /// The truth about each item of a [`Selection`].
@@ -65,15 +85,25 @@ impl<I: ItemBelief> Selection<I> {
     /// A choice among items with these `priors`, with at most `max_samples` samples in all.
     pub fn new(priors: Vec<I>, costs: Costs, max_samples: usize) -> Result<Self> {
         let items = within("items", priors.len(), 1..=MAX_ITEMS)?;
-        if let Some(prior) = priors.iter().find(|prior| !prior.mean().is_finite() || !prior.spread().is_finite()) {
-            return Err(Error::Model(format!("the prior {prior:?} has no finite mean and spread")));
+        let max_samples = within("max_samples", max_samples, 0..=MAX_SAMPLES)?;
+        for prior in &priors {
+            let fault = |quantity| Err(Error::Model(format!("the prior {prior:?} has no finite {quantity}")));
+            if !prior.mean().is_finite() {
+                return fault("mean, so its VOI is infinite: choose one with lighter tails");
+            }
+            if !(0.0..f64::INFINITY).contains(&prior.spread()) {
+                return fault("spread of at least 0: any width of its bulk will do, such as the interquartile range");
+            }
         }
-        let leaders = Leaders::of(priors.iter().map(I::mean));
-        Ok(Self {
-            prior: SelectionBelief { items: priors, counts: vec![0; items], samples: 0, focus: None, leaders },
-            costs: vec![costs; items],
-            max_samples: within("max_samples", max_samples, 0..=MAX_SAMPLES)?,
-        })
+        let mdp = Self { prior: SelectionBelief::new(priors), costs: vec![costs; items], max_samples };
+        // Every episode starts from a copy of the prior, so these are computed once for all of them.
+        for sample in (0..items).map(Sample) {
+            checked("myopic VOI", mdp.voi_myopic(&mdp.prior, sample), &mdp.prior)?;
+            checked("item VOI", mdp.voi_item(&mdp.prior, sample), &mdp.prior)?;
+            mdp.prior.upside(sample.0);
+        }
+        checked("full VOI", mdp.voi_full(&mdp.prior), &mdp.prior)?;
+        Ok(mdp)
     }
 
     /// The same problem with each item's own costs.
@@ -106,6 +136,13 @@ pub(crate) fn one_an_item(name: &str, given: usize, items: usize) -> Result<()> 
 }
 
 impl<I: ItemBelief> SelectionBelief<I> {
+    /// The state with these beliefs and nothing sampled.
+    pub(crate) fn new(items: Vec<I>) -> Self {
+        let (counts, memos) = (vec![0; items.len()], vec![ItemMemos::default(); items.len()]);
+        let leaders = Leaders::of(items.iter().map(I::mean));
+        Self { items, counts, samples: 0, focus: None, leaders, memos, full: Memo::default() }
+    }
+
     /// The belief about each item.
     pub fn items(&self) -> &[I] {
         &self.items
@@ -142,7 +179,17 @@ impl<I: ItemBelief> SelectionBelief<I> {
         self.counts[item] += 1;
         self.samples += 1;
         self.focus = Some(item);
-        self.leaders = Leaders::of(self.items.iter().map(I::mean));
+        let before = std::mem::replace(&mut self.leaders, Leaders::of(self.items.iter().map(I::mean)));
+        (self.memos[item], self.full) = Default::default();
+        for (other, memos) in self.memos.iter_mut().enumerate() {
+            if before.rival(other) != self.leaders.rival(other) {
+                (memos.myopic, memos.item) = Default::default();
+            }
+        }
+    }
+
+    fn upside(&self, item: usize) -> f64 {
+        self.memos[item].upside.get(|| self.items[item].voi_item(self.items[item].mean()))
     }
 
     fn world(&self, values: Vec<f64>, rng: &mut SimRng) -> SelectionWorld<I> {
@@ -204,25 +251,29 @@ impl<I: ItemBelief> MetalevelMdp for Selection<I> {
 
 impl<I: ItemBelief> Voi for Selection<I> {
     fn voi_myopic(&self, belief: &Self::Belief, Sample(item): Sample) -> f64 {
-        belief.against_rival(item, I::voi_myopic)
+        belief.memos[item].myopic.get(|| belief.against_rival(item, I::voi_myopic))
     }
 
     fn voi_item(&self, belief: &Self::Belief, Sample(item): Sample) -> f64 {
-        belief.against_rival(item, I::voi_item)
+        belief.memos[item].item.get(|| belief.against_rival(item, I::voi_item))
     }
 
     fn voi_full(&self, belief: &Self::Belief) -> f64 {
-        I::voi_full(&belief.items)
+        belief.full.get(|| I::voi_full(&belief.items))
     }
 
     fn voi_samples(&self, belief: &Self::Belief, Sample(item): Sample, samples: usize) -> Option<f64> {
         if belief.items.len() == 1 { Some(0.0) } else { belief.items[item].voi_samples(belief.rival(item), samples) }
     }
 
+    /// Unless the items know better: the best value exceeds the highest mean by no more than all the
+    /// items' excesses over that mean together, and those of the others are their item VOIs.
     fn voi_full_bounds(&self, belief: &Self::Belief) -> (f64, f64) {
         I::voi_full_bounds(&belief.items).unwrap_or_else(|| {
-            let items = (0..belief.items.len()).map(|item| self.voi_item(belief, Sample(item)));
-            (items.fold(0.0, f64::max), f64::INFINITY)
+            let (items, leader) = (0..belief.items.len(), belief.leader());
+            let voi = |item| self.voi_item(belief, Sample(item));
+            let others: f64 = items.clone().filter(|&item| item != leader).map(voi).sum();
+            (maximum(items.map(voi)), belief.upside(leader) + others)
         })
     }
 }

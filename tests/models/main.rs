@@ -1,0 +1,10 @@
+//! The models, their VOI features, and the law kit.
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../../examples/gamma_poisson/model.rs"]
+mod gamma_poisson;
+
+#[cfg(feature = "cli")]
+mod commands;
+mod reference;
