@@ -5,6 +5,8 @@
 mod common;
 
 mod addm;
+mod measures;
+mod page;
 
 use metamdp::{Dataset, Fixation, SimRng, Trial};
 

@@ -3,41 +3,20 @@
 use super::{
     Figure, Panel, Series,
     axis::Scale,
-    series::{Mark, Point},
+    legend::Legend,
+    series::{Ink, Mark, Point},
+    style::{Area, Drawn, GREY, GRID, INK, MARGIN, PIXEL, ROW, TEXT, TICK_TEXT, font, heat, text_width, write},
 };
 use maud::{PreEscaped, html};
-use plotters::{
-    coord::Shift,
-    prelude::*,
-    style::text_anchor::{HPos, Pos, VPos},
-};
+use plotters::prelude::*;
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Scale, Scale>>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-/// Lengths are in tenths of a pixel, because plotters rounds every coordinate to a whole number.
-const PIXEL: i32 = 10;
 const PANEL_WIDTH: i32 = 3200;
 const PANEL_HEIGHT: i32 = 2550;
-const TEXT: i32 = 120;
-const TICK_TEXT: i32 = 110;
-const ROW: i32 = 200;
-const MARGIN: i32 = 80;
-
-/// Okabe and Ito's colours, the faintest last.
-const PALETTE: [RGBColor; 7] = [
-    RGBColor(0x00, 0x72, 0xb2),
-    RGBColor(0xd5, 0x5e, 0x00),
-    RGBColor(0x00, 0x9e, 0x73),
-    RGBColor(0xcc, 0x79, 0xa7),
-    RGBColor(0xe6, 0x9f, 0x00),
-    RGBColor(0x56, 0xb4, 0xe9),
-    RGBColor(0xf0, 0xe4, 0x42),
-];
-const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
-const GREY: RGBColor = RGBColor(0x80, 0x80, 0x80);
-const GRID: RGBColor = RGBColor(0xec, 0xec, 0xec);
+/// The space above and below a panel's plot.
+const TOP: i32 = 290;
+const BOTTOM: i32 = 440;
 
 pub(super) fn figure(figure: &Figure) -> String {
     let columns = figure.columns.clamp(1, figure.panels.len().max(1));
@@ -56,6 +35,11 @@ pub(super) fn figure(figure: &Figure) -> String {
     })
 }
 
+pub(super) fn lone_panel(lone: &Panel) -> String {
+    let description = format!("{}: {} against {}", lone.title, lone.y.label, lone.x.label);
+    svg(&description, (PANEL_WIDTH, PANEL_HEIGHT), |area| panel(area, lone, &Legend::of(std::slice::from_ref(lone))))
+}
+
 /// An SVG document of this size that holds what `draw` draws.
 fn svg(title: &str, (width, height): (i32, i32), draw: impl FnOnce(&Area) -> Drawn) -> String {
     let mut drawing = String::new();
@@ -72,118 +56,10 @@ fn svg(title: &str, (width, height): (i32, i32), draw: impl FnOnce(&Area) -> Dra
     document.into_string().replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 
-/// Centred text. plotters divides sizes by 1.24 on their way to SVG.
-fn font(size: i32, style: FontStyle) -> TextStyle<'static> {
-    let font = FontDesc::new(FontFamily::Name("Helvetica, Arial, sans-serif"), 1.24 * f64::from(size), style);
-    font.color(&INK).pos(Pos::new(HPos::Center, VPos::Center))
-}
-
-/// A generous guess, since only the viewer knows the font.
-fn text_width(text: &str, size: i32) -> i32 {
-    let percent = |letter| match letter {
-        ' ' | 'f' | 'i' | 'j' | 'l' | 'r' | 't' | '(' | ')' | ',' | '.' | ':' => 35,
-        'a'..='z' | '0'..='9' | '−' => 60,
-        'A'..='Z' => 75,
-        _ => 100,
-    };
-    text.chars().take(1000).map(percent).sum::<i32>() * size / 100
-}
-
-/// Writes `text` in at most `room`: a little smaller if it must be, and then cut short.
-fn write(area: &Area, text: &str, at: (i32, i32), room: i32, mut style: TextStyle) -> Drawn {
-    let wanted = (style.font.get_size() / 1.24) as i32;
-    let size = (wanted * room / text_width(text, wanted).max(1)).clamp(wanted * 3 / 4, wanted);
-    style.font = style.font.resize(1.24 * f64::from(size));
-    let mut ends = text.char_indices().map(|(end, _)| end);
-    match ends.find(|&end| text_width(&text[..end], size) > room - size) {
-        Some(end) if text_width(text, size) > room => area.draw_text(&format!("{}…", &text[..end]), &style, at),
-        _ => area.draw_text(text, &style, at),
-    }
-}
-
-/// The named series of a figure, in order of first appearance.
-struct Legend<'a> {
-    entries: Vec<Entry<'a>>,
-}
-
-struct Entry<'a> {
-    name: &'a str,
-    colour: RGBColor,
-    marks: Vec<Mark>,
-}
-
-impl<'a> Legend<'a> {
-    const KEY_WIDTH: i32 = 240;
-
-    fn of(panels: &'a [Panel]) -> Self {
-        let mut entries: Vec<Entry> = Vec::new();
-        for series in panels.iter().flat_map(|panel| &panel.series).filter(|series| !series.name.is_empty()) {
-            match entries.iter_mut().find(|entry| entry.name == series.name) {
-                Some(entry) if entry.marks.contains(&series.mark) => {}
-                Some(entry) => entry.marks.push(series.mark),
-                None => {
-                    let coloured = entries.iter().filter(|entry| entry.colour != BLACK).count();
-                    let colour = if series.is_black { BLACK } else { PALETTE[coloured % PALETTE.len()] };
-                    entries.push(Entry { name: &series.name, colour, marks: vec![series.mark] });
-                }
-            }
-        }
-        Self { entries }
-    }
-
-    fn colour(&self, series: &Series) -> RGBColor {
-        let entry = self.entries.iter().find(|entry| entry.name == series.name);
-        if series.is_black { BLACK } else { entry.map_or(GREY, |entry| entry.colour) }
-    }
-
-    /// Where each entry starts, in centred rows of at most `width`.
-    fn places(&self, width: i32) -> Vec<(i32, i32)> {
-        let mut rows: Vec<Vec<i32>> = Vec::new();
-        for entry in &self.entries {
-            let length = (Self::KEY_WIDTH + 2 * MARGIN + text_width(entry.name, TEXT)).min(width - 2 * MARGIN);
-            match rows.last_mut() {
-                Some(row) if row.iter().sum::<i32>() + length <= width - 2 * MARGIN => row.push(length),
-                _ => rows.push(vec![length]),
-            }
-        }
-        let mut places = Vec::new();
-        for (index, row) in (0..).zip(rows) {
-            let mut left = (width - row.iter().sum::<i32>()) / 2;
-            for length in row {
-                places.push((left, index * ROW + ROW * 2 / 3));
-                left += length;
-            }
-        }
-        places
-    }
-
-    fn draw(&self, area: &Area, places: &[(i32, i32)]) -> Drawn {
-        for (&Entry { name, colour, ref marks }, &(left, y)) in self.entries.iter().zip(places) {
-            let (middle, right) = (left + Self::KEY_WIDTH / 2, left + Self::KEY_WIDTH);
-            let line = |from, to, width| area.draw(&PathElement::new([from, to], colour.stroke_width(width)));
-            for mark in marks {
-                match mark {
-                    Mark::Line => line((left, y), (right, y), 20)?,
-                    Mark::Dashes => [left, right - 95].into_iter().try_for_each(|x| line((x, y), (x + 95, y), 13))?,
-                    Mark::Band => {
-                        area.draw(&Rectangle::new([(left, y - 50), (right, y + 50)], colour.mix(0.16).filled()))?;
-                        line((left, y), (right, y), 18)?;
-                    }
-                    Mark::Intervals => {
-                        line((middle, y - 65), (middle, y + 65), 12)?;
-                        area.draw(&Circle::new((middle, y), 27, colour.filled()))?;
-                    }
-                    Mark::Scatter => area.draw(&Circle::new((middle, y), 22, colour.mix(0.6).filled()))?,
-                }
-            }
-            let style = font(TEXT, FontStyle::Normal).pos(Pos::new(HPos::Left, VPos::Center));
-            write(area, name, (right + 50, y), area.dim_in_pixel().0 as i32 - right - 50 - MARGIN, style)?;
-        }
-        Ok(())
-    }
-}
-
 fn panel(area: &Area, panel: &Panel, legend: &Legend) -> Drawn {
+    if let Some(series @ &Series { mark: Mark::Tiles(width, height), .. }) = panel.series.first() {
+        return heat_map(area, panel, series, (width, height));
+    }
     let points = || panel.series.iter().flat_map(|series| &series.points).filter(|point| place(panel, point).is_some());
     let x = panel.x.scale(points().map(|point| point.x), 0.05);
     let y = panel.y.scale(points().flat_map(|point| [point.y, point.low, point.high]), 0.04);
@@ -202,8 +78,31 @@ fn panel(area: &Area, panel: &Panel, legend: &Legend) -> Drawn {
         chart.draw_series(runs.map(|run| Polygon::new(outline(run), legend.colour(series).mix(0.16))))?;
     }
     // Black is for data, which no model should hide.
-    let (black, coloured): (Vec<_>, Vec<_>) = panel.series.iter().partition(|series| series.is_black);
+    let (black, coloured): (Vec<_>, Vec<_>) = panel.series.iter().partition(|series| series.ink == Ink::Black);
     coloured.into_iter().chain(black).try_for_each(|series| marks(&mut chart, panel, series, legend.colour(series)))
+}
+
+fn heat_map(area: &Area, panel: &Panel, series: &Series, (width, height): (f64, f64)) -> Drawn {
+    let corners = |point: &Point| [-0.5, 0.5].map(|side| (point.x + side * width, point.y + side * height));
+    let extent = || series.points.iter().flat_map(corners);
+    let scales = (panel.x.scale(extent().map(|at| at.0), 0.01), panel.y.scale(extent().map(|at| at.1), 0.01));
+    // An outline of the same colour hides the seams between neighbours.
+    let styles = |value| [heat(value).filled(), heat(value).stroke_width(6)];
+    let tiles =
+        series.points.iter().flat_map(|point| styles(point.value).map(|style| Rectangle::new(corners(point), style)));
+    axes(area, panel, scales, 640)?.draw_series(tiles)?;
+
+    let (left, length) = (PANEL_WIDTH - 560, PANEL_HEIGHT - TOP - BOTTOM);
+    let level = |percent: i32| TOP + length - length * percent / 100;
+    for percent in (0..100).step_by(2) {
+        let strip = [(left, level(percent)), (left + 100, TOP)];
+        area.draw(&Rectangle::new(strip, heat(f64::from(percent + 1) / 100.0).filled()))?;
+    }
+    for (percent, label) in [(0, "0"), (50, "0.5"), (100, "1")] {
+        area.draw_text(label, &font(TICK_TEXT, FontStyle::Normal), (left + 210, level(percent)))?;
+    }
+    let upright = font(TEXT, FontStyle::Normal).transform(FontTransform::Rotate270);
+    write(area, &series.name, (left + 410, level(50)), length, upright)
 }
 
 /// Draws the title, the axes and their labels, with a margin of `right` beyond the plot.
@@ -214,8 +113,8 @@ fn axes<'a, 'b>(
     right: i32,
 ) -> Result<Chart<'a, 'b>, DrawingAreaErrorKind<std::io::Error>> {
     let widest = |scale: &Scale| scale.labels().map(|label| text_width(label, TICK_TEXT)).max().unwrap_or(0);
-    let (left, top, bottom) = (ROW + 110 + widest(&y).clamp(260, 900), 290, 440);
-    let (width, height) = (PANEL_WIDTH - left - right, PANEL_HEIGHT - top - bottom);
+    let left = ROW + 110 + widest(&y).clamp(260, 900);
+    let (width, height) = (PANEL_WIDTH - left - right, PANEL_HEIGHT - TOP - BOTTOM);
     let (middle, room) = (left + width / 2, width + 2 * right.min(left) - MARGIN);
     let crowded = TICK_TEXT * width / ((widest(&x) + 50) * x.labels().count() as i32).max(1);
     let plain = || font(TEXT, FontStyle::Normal);
@@ -224,13 +123,13 @@ fn axes<'a, 'b>(
     write(
         area,
         &panel.y.label,
-        (130, top + height / 2),
+        (130, TOP + height / 2),
         height + 2 * ROW,
         plain().transform(FontTransform::Rotate270),
     )?;
 
     let mut builder = ChartBuilder::on(area);
-    builder.margin_top(top).margin_right(right).x_label_area_size(bottom).y_label_area_size(left);
+    builder.margin_top(TOP).margin_right(right).x_label_area_size(BOTTOM).y_label_area_size(left);
     let mut chart = builder.build_cartesian_2d(x, y)?;
     let mut mesh = chart.configure_mesh();
     mesh.disable_x_mesh().bold_line_style(GRID.stroke_width(8)).axis_style(INK.stroke_width(9));
@@ -256,6 +155,7 @@ fn marks(chart: &mut Chart, panel: &Panel, series: &Series, colour: RGBColor) ->
         places(points).into_iter().map(move |at| Circle::new(at, radius, colour.mix(opacity).filled()))
     };
     match series.mark {
+        Mark::Tiles(..) => {}
         Mark::Scatter if series.points.len() > 200 => drop(chart.draw_series(dots(&series.points, 15, 0.35))?),
         Mark::Scatter => drop(chart.draw_series(dots(&series.points, 22, 0.6))?),
         Mark::Intervals => {

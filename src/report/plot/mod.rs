@@ -2,9 +2,12 @@
 
 mod axis;
 mod draw;
+mod legend;
 mod series;
+mod style;
 
 pub use series::Series;
+pub(super) use style::css_colour;
 
 use crate::{
     Result,
@@ -69,6 +72,16 @@ impl Panel {
         self.x.ticks = ticks.into_iter().map(|(at, label)| (at, label.into())).collect();
         self
     }
+
+    /// The panel alone, for a page that has its own legend.
+    pub(super) fn to_svg(&self) -> String {
+        draw::lone_panel(self)
+    }
+
+    /// Every y and end of an interval.
+    pub(super) fn y_values(&self) -> impl Iterator<Item = f64> {
+        self.series.iter().flat_map(|series| &series.points).flat_map(|point| [point.y, point.low, point.high])
+    }
 }
 
 /// A grid of panels under one title and legend.
@@ -113,12 +126,15 @@ impl Figure {
 
     /// The numbers drawn: a row a point, under `panel`, `series`, `x`, `y`, `low` and `high`.
     pub fn table(&self) -> Table {
-        let mut table = Table::new(["panel", "series", "x", "y", "low", "high"]);
+        let is_tiled = self.panels.iter().flat_map(|panel| &panel.series).any(Series::is_tiled);
+        let mut table =
+            Table::new(["panel", "series", "x", "y", "low", "high"].into_iter().chain(is_tiled.then_some("value")));
         for panel in &self.panels {
             for series in &panel.series {
                 for point in &series.points {
                     let names = [panel.title.as_str(), series.name.as_str()].map(Cell::from);
-                    table.push(names.into_iter().chain([point.x, point.y, point.low, point.high].map(Cell::from)));
+                    let numbers = [point.x, point.y, point.low, point.high, point.value].map(Cell::from);
+                    table.push(names.into_iter().chain(numbers));
                 }
             }
         }

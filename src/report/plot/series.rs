@@ -1,21 +1,33 @@
 //! What a panel draws.
 
-/// A point, with NaN for the ends of an interval that it does not have.
+/// A point, with NaN for what it does not have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Point {
     pub x: f64,
     pub y: f64,
     pub low: f64,
     pub high: f64,
+    /// The probability that a tile shows.
+    pub value: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mark {
     Line,
     Dashes,
     Band,
     Intervals,
     Scatter,
+    /// A heat map of cells with this width and height.
+    Tiles(f64, f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ink {
+    /// The colour that the figure gives to the series' name.
+    ByName,
+    Black,
+    Palette(usize),
 }
 
 /// Named points, and how to mark them.
@@ -24,7 +36,7 @@ pub struct Series {
     pub(super) name: String,
     pub(super) mark: Mark,
     pub(super) points: Vec<Point>,
-    pub(super) is_black: bool,
+    pub(super) ink: Ink,
 }
 
 impl Series {
@@ -56,7 +68,22 @@ impl Series {
     /// The same series in black, the colour of people's data and of references.
     #[must_use]
     pub fn black(self) -> Self {
-        Self { is_black: true, ..self }
+        Self { ink: Ink::Black, ..self }
+    }
+
+    /// The same series in this colour of the palette, whatever else its figure holds.
+    pub(crate) fn coloured(self, index: usize) -> Self {
+        Self { ink: Ink::Palette(index), ..self }
+    }
+
+    /// A heat map of `(x, y, probability)` cells of one size.
+    pub(crate) fn tiles(name: &str, (width, height): (f64, f64), cells: impl Iterator<Item = (f64, f64, f64)>) -> Self {
+        let points = cells.map(|(x, y, value)| Point { x, y, low: f64::NAN, high: f64::NAN, value }).collect();
+        Self { name: name.into(), mark: Mark::Tiles(width, height), points, ink: Ink::ByName }
+    }
+
+    pub(super) fn is_tiled(&self) -> bool {
+        matches!(self.mark, Mark::Tiles(..))
     }
 
     fn plain(name: impl Into<String>, mark: Mark, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
@@ -64,7 +91,7 @@ impl Series {
     }
 
     fn new(name: impl Into<String>, mark: Mark, points: impl IntoIterator<Item = (f64, f64, f64, f64)>) -> Self {
-        let points = points.into_iter().map(|(x, y, low, high)| Point { x, y, low, high }).collect();
-        Self { name: name.into(), mark, points, is_black: false }
+        let points = points.into_iter().map(|(x, y, low, high)| Point { x, y, low, high, value: f64::NAN }).collect();
+        Self { name: name.into(), mark, points, ink: Ink::ByName }
     }
 }

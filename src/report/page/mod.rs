@@ -1,0 +1,181 @@
+//! The report: one page, and the files of its figures.
+
+mod html;
+
+use super::{
+    Figure, Measure, Panel, Study,
+    measure::GROUPS,
+    subjects::{self, Subject},
+};
+use crate::{
+    Result,
+    data::{Cell, Table, write_atomically},
+    error::within,
+};
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+
+/// The measures of `overview.svg`.
+const OVERVIEW: [&str; 4] = ["choice", "duration_by_position", "time_share", "last_fixated_chosen"];
+
+/// A page that sets models beside people on every [`Measure`], for each data set and each subject.
+///
+/// ```no_run
+/// use metamdp::addm::{Addm, FixationProcess, Parameters};
+/// use metamdp::report::{Report, Study};
+/// # fn report(people: metamdp::Dataset) -> metamdp::Result<()> {
+/// let addm = Addm::new(Parameters::PUBLISHED, FixationProcess::of(&people)?);
+/// let study = Study::new(people).with_model("aDDM", &addm, 1)?;
+/// let page = Report::new([study]).save("report", 1)?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Report {
+    title: String,
+    studies: Vec<Study>,
+    /// Every model of any study, in the order of the palette.
+    models: Vec<String>,
+    estimates: Vec<(String, Table)>,
+    notes: Vec<String>,
+}
+
+/// One figure of the page: a panel for each data set that has one, with its files' path less the extension.
+struct Card {
+    title: String,
+    caption: &'static str,
+    panels: Vec<(String, Panel)>,
+}
+
+/// One data set's subjects.
+struct Cohort<'a> {
+    study: &'a Study,
+    folder: &'a str,
+    subjects: Vec<Subject<'a>>,
+}
+
+impl Report {
+    /// A report with a column for each of `studies`. Models of one name share a colour.
+    pub fn new(studies: impl IntoIterator<Item = Study>) -> Self {
+        let (mut studies, mut models) = (Vec::from_iter(studies), Vec::new());
+        for model in studies.iter_mut().flat_map(|study| &mut study.models) {
+            model.colour = models.iter().position(|name| *name == model.name).unwrap_or(models.len());
+            models.extend((model.colour == models.len()).then(|| model.name.clone()));
+        }
+        Self { title: "Choices and fixations".into(), studies, models, estimates: Vec::new(), notes: Vec::new() }
+    }
+
+    /// Sets the heading of the page and of its overview figure.
+    #[must_use]
+    pub fn with_title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// Adds a table of a model's parameters.
+    #[must_use]
+    pub fn with_estimates(mut self, model: impl Into<String>, estimates: Table) -> Self {
+        self.estimates.push((model.into(), estimates));
+        self
+    }
+
+    /// Adds a line under the heading, to say for instance which trials these are.
+    #[must_use]
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Writes `index.html`, which needs no other file, and returns its path. Beside it go `overview.svg` and
+    /// a folder for each data set, with every figure as SVG and CSV. `seed` fixes the bootstrap.
+    pub fn save(&self, folder: impl AsRef<Path>, seed: u64) -> Result<PathBuf> {
+        within("studies", self.studies.len(), 1..=100)?;
+        let folder = folder.as_ref();
+        let folders: Vec<String> =
+            self.studies.iter().enumerate().map(|(index, study)| file_name(index, study.people().name())).collect();
+        let card = |measure| self.measure_card(measure, &folders, seed);
+        let mut groups =
+            Vec::from(GROUPS.map(|(name, measures)| (name, measures.par_iter().map(card).collect::<Vec<_>>())));
+        groups.push(("Policy", self.models_with_policies().map(|model| self.policy_card(model, &folders)).collect()));
+        groups.iter_mut().for_each(|group| group.1.retain(|card| !card.panels.is_empty()));
+        groups.retain(|group| !group.1.is_empty());
+        let cohorts = self.studies.iter().zip(&folders);
+        let cohorts: Vec<_> =
+            cohorts.map(|(study, folder)| Cohort { study, folder, subjects: subjects::analyse(study, seed) }).collect();
+
+        for (path, panel) in groups.iter().flat_map(|group| &group.1).flat_map(|card| &card.panels) {
+            Figure::new("", [panel.clone()]).save(folder, path)?;
+        }
+        self.overview(seed).save(folder, "overview")?;
+        cohorts.iter().try_for_each(|cohort| cohort.save(folder))?;
+        let (page, path) = (html::page(self, &groups, &cohorts, seed).into_string(), folder.join("index.html"));
+        write_atomically(&path, |file| file.write_all(page.as_bytes()))?;
+        Ok(path)
+    }
+
+    /// The panels of a measure, on one y axis where the data sets are comparable.
+    fn measure_card(&self, measure: &Measure, folders: &[String], seed: u64) -> Card {
+        let panels = self.studies.iter().zip(folders);
+        let panels = panels
+            .filter_map(|(study, folder)| Some((format!("{folder}/{}", measure.name()), measure.panel(study, seed)?)));
+        let panels: Vec<_> = panels.collect();
+        let all: Vec<f64> = panels.iter().flat_map(|(_, panel)| panel.y_values()).collect();
+        let panels = panels.into_iter().map(|(path, panel)| (path, panel.y_including(all.clone()))).collect();
+        Card { title: measure.title.into(), caption: measure.caption, panels }
+    }
+
+    fn models_with_policies(&self) -> impl Iterator<Item = (usize, &str)> {
+        let mut seen = std::collections::HashSet::new();
+        let names = self.studies.iter().flat_map(|study| &study.policies).map(|policy| policy.0.as_str());
+        names.filter(move |name| seen.insert(*name)).enumerate()
+    }
+
+    fn policy_card(&self, (index, model): (usize, &str), folders: &[String]) -> Card {
+        let panel = |(study, folder): (&Study, &String)| {
+            let (_, panel) = study.policies.iter().find(|policy| policy.0 == model)?;
+            Some((format!("{folder}/policy-{}", file_name(index, model)), panel.clone()))
+        };
+        Card {
+            title: model.into(),
+            caption: "When the model takes a sample, how often it is of an item with this belief: its mean less the \
+                      mean of the others, and its precision. Rare beliefs are blank.",
+            panels: self.studies.iter().zip(folders).filter_map(panel).collect(),
+        }
+    }
+
+    fn overview(&self, seed: u64) -> Figure {
+        let measures = || Measure::all().filter(|measure| OVERVIEW.contains(&measure.name()));
+        let panels = self.studies.iter().flat_map(|study| measures().filter_map(|measure| measure.panel(study, seed)));
+        Figure::new(&self.title, panels).columns(OVERVIEW.len())
+    }
+}
+
+impl Cohort<'_> {
+    /// The subjects that have panels, with their files' path less the extension.
+    fn drawn(&self) -> impl IndexedParallelIterator<Item = (String, &Subject<'_>)> {
+        let subjects = self.subjects.par_iter().take(subjects::MAX_DRAWN).enumerate();
+        subjects
+            .map(|(index, subject)| (format!("{}/subjects/{}", self.folder, file_name(index, subject.name)), subject))
+    }
+
+    fn save(&self, folder: &Path) -> Result<()> {
+        self.drawn().try_for_each(|(path, subject)| {
+            let title = format!("{}: subject {}", self.study.people().name(), subject.name);
+            Figure::new(title, subject.panels.clone()).columns(4).save(folder, &path)
+        })?;
+        let mut effects = Table::new(["measure", "effect", "series", "subjects", "showing", "credibly"]);
+        for (measure, claim, counts) in subjects::effects(&self.subjects) {
+            for (series, count) in self.study.names().zip(counts) {
+                let names = [measure.name(), claim, series].map(Cell::from);
+                effects.push(names.into_iter().chain([count.fitted, count.showing, count.credibly].map(Cell::from)));
+            }
+        }
+        effects.save_csv(folder.join(self.folder).join("effects.csv"))?;
+        subjects::slopes(self.study, &self.subjects).save_csv(folder.join(self.folder).join("slopes.csv"))
+    }
+}
+
+/// A name that is safe in any path or link, and distinct for each `index`.
+fn file_name(index: usize, name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name = words.fold((index + 1).to_string(), |name, word| name + "-" + word);
+    name.to_lowercase().chars().take(48).collect()
+}
