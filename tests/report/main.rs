@@ -7,6 +7,7 @@ mod common;
 mod addm;
 mod measures;
 mod page;
+mod people;
 
 use metamdp::{Dataset, Fixation, SimRng, Trial};
 

@@ -2,7 +2,7 @@
 
 use super::{Card, Cohort, Report};
 use crate::{
-    Dataset, Estimate, Trial,
+    TrialSummary,
     data::{Cell, Table},
     report::{
         Panel, Study,
@@ -131,21 +131,19 @@ fn designs(studies: &[Study]) -> Table {
 }
 
 fn behaviour(studies: &[Study]) -> Table {
-    let mean = |trials: &Dataset, digits: usize, value: fn(&Trial) -> Option<f64>| {
-        let values: Vec<f64> = trials.trials().iter().filter_map(value).collect();
-        Cell::from((!values.is_empty()).then(|| format!("{:.digits$}", Estimate::of(values).mean)))
-    };
+    let rounded = |value: Option<f64>, digits: usize| Cell::from(value.map(|value| format!("{value:.digits$}")));
     let columns = ["Data set", "", "Total fixation time (ms)", "Fixations", "P(best chosen)", "P(last fixated chosen)"];
     let mut table = Table::new(columns);
     for study in studies {
         for (name, trials) in study.series() {
+            let summary = TrialSummary::of(trials.trials());
             table.push([
                 if name == study.label { study.people().name() } else { "" }.into(),
                 name.into(),
-                mean(trials, 0, |trial| Some(trial.total_fixation_ms())),
-                mean(trials, 2, |trial| Some(trial.fixations().len() as f64)),
-                mean(trials, 3, |trial| trial.chose_best().map(f64::from)),
-                mean(trials, 3, |trial| trial.chose_last_fixated().map(f64::from)),
+                rounded(Some(summary.mean_total_fixation_ms), 0),
+                rounded(Some(summary.mean_fixations), 2),
+                rounded(summary.p_best_ties_excluded, 3),
+                rounded(summary.p_last_fixated_chosen, 3),
             ]);
         }
     }
