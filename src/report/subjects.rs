@@ -2,15 +2,16 @@
 
 use super::{
     Measure, Panel, Series, Study,
-    measure::{Effect, Predictor, Response},
+    measure::{Effect, Predictor, READING_MS, Response},
     regression::{Credible, Regression},
     study::Sample,
 };
 use crate::{
-    Trial,
+    Trial, TrialSummary,
     data::{Cell, Table},
 };
 use rayon::prelude::*;
+use std::ops::RangeInclusive;
 
 /// Only so many subjects of a data set get panels, which keeps the page small enough to open.
 pub(super) const MAX_DRAWN: usize = 100;
@@ -28,8 +29,7 @@ pub(super) fn analyse(study: &Study, seed: u64) -> Vec<Subject<'_>> {
     let analyse = |(index, (name, sample)): (usize, (_, Sample))| {
         let mut subject = Subject { name, trials: sample.people.len(), panels: Vec::new(), slopes: Vec::new() };
         for measure in Measure::all() {
-            let series = std::iter::once(&sample.people).chain(sample.models.iter().map(|model| &model.1));
-            let fits: Vec<_> = series.map(|trials| regress(measure, trials)).collect();
+            let fits = regressions(measure, &sample);
             subject.slopes.push(fits.iter().map(|fit| fit.as_ref().map(Regression::slope)).collect());
             if index < MAX_DRAWN {
                 subject.panels.extend(panel(measure, &sample, &fits, seed));
@@ -40,13 +40,25 @@ pub(super) fn analyse(study: &Study, seed: u64) -> Vec<Subject<'_>> {
     study.by_subject().into_par_iter().enumerate().map(analyse).collect()
 }
 
-fn regress(measure: &Measure, trials: &[&Trial]) -> Option<Regression> {
+/// The person's fit, then each model's. Few relations are straight, so slopes compare only over the same x:
+/// a model is fitted within the person's range.
+fn regressions(measure: &Measure, sample: &Sample) -> Vec<Option<Regression>> {
+    let observed = sample.people.iter().flat_map(|trial| measure.observations(trial));
+    let (low, high) = observed.fold((f64::MAX, f64::MIN), |(low, high), (x, _)| (low.min(x), high.max(x)));
+    let series = std::iter::once(&sample.people).chain(sample.models.iter().map(|model| &model.1));
+    series.map(|trials| regress(measure, trials, low..=high)).collect()
+}
+
+fn regress(measure: &Measure, trials: &[&Trial], range: RangeInclusive<f64>) -> Option<Regression> {
     measure.effect?;
     let observations = trials.iter().flat_map(|trial| measure.observations(trial));
-    let points: Vec<_> = observations.filter(|point| measure.is_on_trend(point.0)).collect();
+    let points: Vec<_> = observations.filter(|(x, _)| range.contains(x) && measure.is_on_trend(*x)).collect();
     match (measure.x.0, measure.y.0) {
-        // A trial's readings together count as one observation.
-        (Predictor::Clock, _) => Regression::logistic(&points, (trials.len() as f64 / points.len() as f64).min(1.0)),
+        // The readings within a fixation repeat each other, so on average they count as one observation.
+        (Predictor::Clock, _) => {
+            let summary = TrialSummary::of(trials.iter().copied());
+            Regression::logistic(&points, (READING_MS * summary.mean_fixations / summary.mean_total_fixation_ms).min(1.0))
+        }
         (_, Response::Probability) => Regression::logistic(&points, 1.0),
         _ => Regression::linear(&points),
     }

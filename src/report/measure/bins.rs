@@ -15,9 +15,9 @@ impl Bins {
         Self { start: first as f64, step: 1.0, points: 1.0, count }
     }
 
-    /// At most about `most` bins over the middle 95% of `values`, one centred on 0 if that lies inside.
+    /// `about` so many bins over the middle 95% of `values`, one centred on 0 if that lies inside.
     /// They follow the `lattice` (a point and the step), or else any that the values lie on.
-    pub fn covering(mut values: Vec<f64>, most: usize, lattice: Option<(f64, f64)>) -> Option<Self> {
+    pub fn covering(mut values: Vec<f64>, about: usize, lattice: Option<(f64, f64)>) -> Option<Self> {
         values.sort_unstable_by(f64::total_cmp);
         let tail = values.len() / 40;
         let middle = &values[tail..values.len() - tail];
@@ -28,12 +28,13 @@ impl Bins {
             (origin, natural_step(middle, origin))
         });
         let [first, last] = [low, high].map(|value| nearest((value - origin) / step));
-        let mut points = ((last - first + 1.0) / most as f64).ceil();
-        let mut start = first;
-        if is_signed {
-            points += 1.0 - points % 2.0;
-            start = points * nearest(first / points) - (points - 1.0) / 2.0;
-        }
+        let share = (last - first + 1.0) / about as f64;
+        let (points, start) = if is_signed {
+            let odd = 2.0 * (share / 2.0).floor() + 1.0;
+            (odd, odd * nearest(first / odd) - (odd - 1.0) / 2.0)
+        } else {
+            (share.ceil(), first)
+        };
         Some(Self { start: origin + start * step, step, points, count: ((last - start) / points) as usize + 1 })
     }
 

@@ -8,6 +8,7 @@ mod observe;
 pub(super) use bins::Bins;
 pub(super) use catalogue::GROUPS;
 pub(super) use curve::MIN_SUBJECTS;
+pub(super) use observe::READING_MS;
 
 use super::{Panel, Series, Study, study::Sample};
 use crate::{
@@ -62,14 +63,14 @@ pub(super) enum Response {
     Frequency,
 }
 
-/// The slope that the literature expects, in words.
+/// The slope that subjects are counted for, in words.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Effect {
     Rises(&'static str),
     Falls(&'static str),
 }
 
-/// The most bins of a measure: of a group of subjects, and of one.
+/// The usual number of bins in a measure: of a group of subjects, and of one.
 const GROUP_BINS: usize = 11;
 const SUBJECT_BINS: usize = 6;
 
@@ -157,15 +158,15 @@ impl Measure {
 
     fn bins(&self, sample: &Sample) -> Option<Bins> {
         let values: Vec<f64> = sample.people.iter().flat_map(|trial| self.observations(trial)).map(|xy| xy.0).collect();
-        let most = if sample.is_one_subject { SUBJECT_BINS } else { GROUP_BINS };
-        let most = if matches!(self.y.0, Response::Density | Response::Frequency) { most * 3 / 2 } else { most };
+        let count = if sample.is_one_subject { SUBJECT_BINS } else { GROUP_BINS };
+        let count = if matches!(self.y.0, Response::Density | Response::Frequency) { count * 3 / 2 } else { count };
         match self.x.0 {
             Predictor::Position => (!values.is_empty()).then(|| Bins::whole_numbers(1, observe::FINAL as usize)),
-            Predictor::Rating => Bins::covering(values, most, None),
-            Predictor::Count => Bins::covering(values, most, Some((0.0, 1.0))),
+            Predictor::Rating => Bins::covering(values, count, None),
+            Predictor::Count => Bins::covering(values, count, Some((0.0, 1.0))),
             // Models that sample every 100 ms would give jagged curves in bins of any other width.
-            Predictor::Time => Bins::covering(values, most, Some((0.0, 100.0))),
-            Predictor::Clock => Bins::covering(values, most, Some((50.0, 100.0))),
+            Predictor::Time => Bins::covering(values, count, Some((0.0, 100.0))),
+            Predictor::Clock => Bins::covering(values, count, Some((50.0, 100.0))),
         }
     }
 

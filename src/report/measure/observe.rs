@@ -7,7 +7,7 @@ type Observations = Vec<(f64, f64)>;
 /// The position given to a final fixation, after the first five and "later".
 pub(super) const FINAL: f64 = 7.0;
 /// The time between readings of where the eyes are, and the most readings in a trial.
-const READING_MS: f64 = 100.0;
+pub(crate) const READING_MS: f64 = 100.0;
 const MAX_READINGS: usize = 1000;
 
 /// An item's value less the mean of the others'.

@@ -59,7 +59,8 @@ pub(super) fn page(report: &Report, groups: &[(&str, Vec<Card>)], cohorts: &[Coh
                         p.aside {
                             "Each subject's trials, and each model's simulations of them, get a Bayesian linear or \
                              logistic fit. A subject shows an effect if the posterior mean slope has its sign, and \
-                             shows it credibly if the whole 95% interval has. In the panels, dots are the person's \
+                             shows it credibly if the whole 95% interval has. A model's column is the share of \
+                             subjects whose simulations show it. In the panels, dots are the person's \
                              binned means and bands are 95% credible intervals."
                         }
                         @for each in cohorts { (cohort(each)) }
