@@ -1,9 +1,40 @@
 //! Optimal policies, and performance without sampling.
 
 mod evaluation;
+mod gaussian;
 mod induction;
 mod size;
 
 pub use evaluation::{Evaluation, evaluate, reward};
+pub use gaussian::{GaussianOptimum, Pairwise, gaussian_value};
 pub use induction::{Solution, solve};
 pub use size::MAX_BELIEFS;
+
+use crate::{Costs, Error, ItemBelief, Result, Selection};
+
+/// The highest expected reward that any policy can earn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Optimum {
+    /// The reward.
+    pub value: f64,
+    /// How far it moved when its lattice was last refined, which tends to overstate the error; 0 where exact.
+    pub error: f64,
+}
+
+/// The first prior of `mdp` and its costs, if all items have those costs and the same `traits`, named `what`.
+fn alike<'a, I: ItemBelief, T: PartialEq>(
+    mdp: &'a Selection<I>,
+    what: &str,
+    traits: impl Fn(&I) -> T,
+) -> Result<(&'a I, Costs)> {
+    let (prior, costs) = (&mdp.priors()[0], mdp.costs()[0]);
+    match mdp.priors().iter().zip(mdp.costs()).position(|(other, &its)| traits(other) != traits(prior) || its != costs) {
+        None => Ok((prior, costs)),
+        Some(item) => Err(Error::Unsupported(format!(
+            "this solver needs all items to have the same {what} and costs, but item {} differs from item 1; \
+             `optimize` finds near-optimal policies for unlike items",
+            item + 1
+        ))),
+    }
+}
