@@ -1,4 +1,4 @@
-use crate::{any_belief, assert_refused, belief, common};
+use crate::{any_belief, assert_digits, assert_refused, belief, common};
 use metamdp::{
     Estimate, ItemBelief, SimRng,
     learning::{Filter, FilterSettings, FilterStep, Forgetting},
@@ -49,6 +49,14 @@ fn every_kind_of_forgetting_follows_the_reference_trace() {
             }
         }
     }
+}
+
+#[test]
+fn an_outlier_drops_the_retention() {
+    let mut filter = filter(Forgetting::TwoLayers);
+    let calm = last_step(&mut filter, [1.2, 0.7, 1.1, 0.9, 1.4, 0.6, 1.0, 1.3, 0.8, 1.1]);
+    assert_digits(1.0 - calm.forgetting, "0.970188");
+    assert_digits(1.0 - last_step(&mut filter, [6.0]).forgetting, "0.296869");
 }
 
 proptest! {

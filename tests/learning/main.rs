@@ -6,6 +6,8 @@
 mod common;
 
 mod bandit;
+#[cfg(feature = "cli")]
+mod commands;
 mod diffusion;
 mod filter;
 mod q_learning;

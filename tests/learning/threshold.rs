@@ -30,6 +30,13 @@ fn a_threshold_is_recovered_from_choices_and_times() {
 }
 
 #[test]
+#[ignore = "fits 5,000 trials"]
+fn whole_samples_do_not_inflate_the_threshold() {
+    let fit = model(false, 1.0).fit_threshold(&trials(model(false, 3.0), 5000), 100, 1).unwrap();
+    assert_agrees("threshold", fit.threshold, Estimate::new(3.0, 0.0));
+}
+
+#[test]
 fn the_gradient_is_that_of_the_bound() {
     for (enriched, overshoot, choice, time) in
         [(false, false, 0, 4.0), (false, true, 1, 40.0), (true, true, 0, 9.0), (true, false, 1, 25.0)]
@@ -72,5 +79,7 @@ fn a_fit_is_repeatable_and_refuses_what_it_cannot_explain() {
     let model = model(false, 3.0);
     assert_thread_independent(|| model.fit_threshold(&trials(model, 50), 10, 1).unwrap());
     assert_refused(model.fit_threshold(&[], 10, 1), "at least one decision");
-    assert_refused(model.fit_threshold(&[(pair(), Decision::new(0, 0.01).unwrap())], 10, 1), "too fast");
+    let fit_one = |time| model.fit_threshold(&[(pair(), Decision::new(0, time).unwrap())], 10, 1);
+    assert_refused(fit_one(0.01), "trial 0 is too fast");
+    assert_refused(fit_one(0.26), "no threshold fits");
 }

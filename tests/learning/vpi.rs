@@ -5,6 +5,7 @@ use metamdp::{
     learning::{ActionRule, Filter, FilterSettings, Forgetting, gain, vpi},
 };
 use proptest::{collection::vec, prelude::*};
+use std::f64::consts::PI;
 
 #[test]
 fn vpi_has_its_closed_form() {
@@ -74,12 +75,17 @@ proptest! {
     }
 }
 
-#[test]
-fn the_joint_posterior_gives_a_larger_bonus() {
+/// An agent whose first action is about to pay −4.
+fn surprised_agent() -> (FilterSettings, [NormalInverseGamma; 2]) {
     let mut settings = FilterSettings::new(Forgetting::OneLayer);
     settings.retention_prior = [4.5, 0.5];
-    let mut filter =
-        Filter::with_beliefs(settings, &[belief(1.0, 20.0, 12.0, 11.0), belief(0.5, 5.0, 4.0, 3.0)]).unwrap();
+    (settings, [belief(1.0, 20.0, 12.0, 11.0), belief(0.5, 5.0, 4.0, 3.0)])
+}
+
+#[test]
+fn the_joint_posterior_gives_a_larger_bonus() {
+    let (settings, beliefs) = surprised_agent();
+    let mut filter = Filter::with_beliefs(settings, &beliefs).unwrap();
     assert_digits(1.0 - filter.observe_action(0, -4.0).unwrap().forgetting, "0.866290");
 
     let (joint, mean_field) = (filter.volatility_vpi(), filter.mean_field_vpi());
@@ -87,6 +93,32 @@ fn the_joint_posterior_gives_a_larger_bonus() {
     let expected = ["0.702981", "0.497347", "0.068128", "0.109543", "0.050112", "0.092627"];
     for (measured, expected) in [joint.means, joint.vpi, mean_field.vpi].concat().into_iter().zip(expected) {
         assert_digits(measured, expected);
+    }
+}
+
+/// Given w, the posterior is that of a filter with fixed forgetting, so a plain sum over w checks the joint one.
+#[test]
+fn most_of_the_larger_bonus_comes_from_mixing_over_the_retention() {
+    let (mut settings, beliefs) = surprised_agent();
+    let [p, q] = settings.retention_prior;
+    let node = |index: i32| {
+        let position = f64::from(index) / 16.0;
+        let [kept, lost] = [-1.0, 1.0].map(|sign| (1.0 + (sign * PI * position.sinh()).exp()).recip());
+        settings.forgetting = Forgetting::Fixed(kept);
+        let mut filter = Filter::with_beliefs(settings, &beliefs).unwrap();
+        let likelihood = filter.observe_action(0, -4.0).unwrap().elbo.exp();
+        (kept.powf(p) * lost.powf(q) * position.cosh() * likelihood, filter.beliefs().to_vec())
+    };
+    let nodes: Vec<_> = (-96..=96).map(node).collect();
+    let total: f64 = nodes.iter().map(|(weight, _)| weight).sum();
+    let average = |f: &dyn Fn(&[NormalInverseGamma]) -> f64| {
+        nodes.iter().map(|(weight, given)| weight / total * f(given)).sum::<f64>()
+    };
+    for (action, sign, conditional, marginal) in [(0, 1.0, "0.068128", "0.068580"), (1, -1.0, "0.109543", "0.104953")] {
+        let bonus = |own: NormalInverseGamma, rival: f64| own.voi_item(rival) + (sign * (rival - own.mean())).max(0.0);
+        let rival = average(&|given| given[1 - action].mean());
+        assert_digits(average(&|given| bonus(given[action], given[1 - action].mean())), conditional);
+        assert_digits(average(&|given| bonus(given[action], rival)), marginal);
     }
 }
 

@@ -57,6 +57,11 @@ impl Context {
         *self.used_seed.get_or_init(|| self.given_seed.or(earlier).unwrap_or_else(fresh))
     }
 
+    /// Whether `--json` was given, for a result too large to build in both forms.
+    pub fn wants_json(&self) -> bool {
+        self.json
+    }
+
     /// Prints a command's result: the object `json` under `--json`, and otherwise `text`.
     pub fn show(&self, mut json: Value, text: impl Display) -> Result<()> {
         let seed = self.used_seed.get();

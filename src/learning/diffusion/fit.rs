@@ -13,6 +13,8 @@ const MAX_DRAWS: usize = 1_000_000;
 const MAX_TOTAL_DRAWS: f64 = 1e9;
 /// The search for a threshold widens by a factor of e at a time, up to this often.
 const MAX_WIDENINGS: usize = 40;
+/// How much longer a random walk takes than the Wiener process with moved thresholds, in samples.
+const LAG: f64 = 0.25;
 
 /// One random estimate of a lower bound on a decision's log likelihood, and of the bound's gradient.
 /// Both are unbiased, as stochastic gradient ascent needs.
@@ -77,6 +79,9 @@ impl Diffusion {
     /// Fits the threshold to `trials`, each the beliefs held and the decision made, by maximising the sum of
     /// their [`likelihood_bound`](Self::likelihood_bound)s. This model's threshold is only the first guess.
     ///
+    /// With [`overshoot`](Self::overshoot) on, a quarter of a sample is first taken off each time: whole
+    /// samples lag the Wiener process by that much, which would otherwise inflate the threshold.
+    ///
     /// Use 100 `draws` or more: with one, the bound is so loose that the threshold is biased. Each trial
     /// keeps its draws throughout, so one seed gives the same fit on any number of threads.
     pub fn fit_threshold(
@@ -94,9 +99,21 @@ impl Diffusion {
                 "{draws} draws for each of {trials} trials exceed a billion; use fewer"
             )));
         }
+        let lag = if self.overshoot { LAG } else { 0.0 };
+        if let Some(index) = trials.iter().position(|(_, decision)| decision.time <= lag) {
+            let time = trials[index].1.time;
+            return Err(Error::Data(format!(
+                "trial {index} is too fast, at {time} samples; count time in samples, or turn overshoot off"
+            )));
+        }
+        let trials: Vec<_> = trials
+            .iter()
+            .map(|&(beliefs, decision)| (beliefs, Decision { time: decision.time - lag, ..decision }))
+            .collect();
+
         // Searching over the log of the room between start and threshold keeps every candidate valid.
         let threshold = |ln_room: f64| self.start.abs() + ln_room.exp();
-        let total = |ln_room: f64| Self { threshold: threshold(ln_room), ..*self }.total_bound(trials, draws, seed);
+        let total = |ln_room: f64| Self { threshold: threshold(ln_room), ..*self }.total_bound(&trials, draws, seed);
         let slope = |ln_room: f64| total(ln_room).1;
 
         let guess = (self.threshold - self.start.abs()).ln();
@@ -117,6 +134,7 @@ impl Diffusion {
     /// The bound of all `trials`, and its derivative by the threshold.
     fn total_bound(&self, trials: &[([NormalInverseGamma; 2], Decision)], draws: usize, seed: u64) -> (f64, f64) {
         let bound = |(index, (beliefs, decision)): (usize, &([NormalInverseGamma; 2], Decision))| {
+            // Not the streams of `simulate`, or under one seed each trial's first draw would be its true variances.
             let rng = &mut SimRng::stream(SimRng::subseed(seed, u64::MAX), index as u64);
             ln_mean_density((0..draws).map(|_| self.draw(beliefs, *decision, rng)), |draw| [draw.by_threshold])
         };
