@@ -49,7 +49,7 @@ pub struct Agent<M, P> {
     policies: Vec<P>,
     ms_per_sample: f64,
     scale: RatingScale,
-    engine: Engine,
+    pub(crate) engine: Engine,
 }
 
 impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
@@ -70,6 +70,44 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
     #[must_use]
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
+    }
+
+    /// The same agent on another `scale`.
+    #[cfg(feature = "data")]
+    pub(crate) fn rescaled(&self, scale: RatingScale) -> Agent<M, &P>
+    where
+        M: Clone,
+    {
+        let Self { ms_per_sample, engine, .. } = *self;
+        Agent { mdp: self.mdp.clone(), policies: self.policies.iter().collect(), ms_per_sample, scale, engine }
+    }
+
+    /// Makes the choice and fixations of `design` as its trial with this `number`, showing `watch` each belief.
+    #[cfg(feature = "data")]
+    pub(crate) fn simulate_with(
+        &self,
+        design: &Trial,
+        number: usize,
+        rng: &mut crate::SimRng,
+        mut watch: impl FnMut(&M::Belief, crate::Action<M::Computation>),
+    ) -> Result<Trial> {
+        use crate::{Action, Belief, Computation, rollout_with};
+        let world = self.mdp.initial_belief().sample_world_given(&self.values(&design.ratings), rng)?;
+        let mut trial = Trial { fixations: Vec::new(), ..design.clone() };
+        let look = |belief: &M::Belief, action: Action<M::Computation>| {
+            watch(belief, action);
+            if let Action::Compute(computation) = action
+                && let Some(item) = computation.item()
+            {
+                trial.look(item, self.ms_per_sample);
+            }
+        };
+        let episode = rollout_with(&self.mdp, &self.policies[number % self.policies.len()], &world, rng, look)?;
+        Ok(Trial { choice: episode.choice, ..trial })
+    }
+
+    fn values(&self, ratings: &[f64]) -> Vec<f64> {
+        ratings.iter().map(|&rating| self.scale.value(rating)).collect()
     }
 
     /// The problem that the agent faces.
@@ -96,7 +134,7 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
 impl<M: MetalevelMdp, P: Policy<M>> Simulator for Agent<M, P> {
     fn simulate(&self, ratings: &[f64], count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()> {
         let mut trial = Trial::new(ratings, 0, [])?;
-        let values: Vec<f64> = ratings.iter().map(|&rating| self.scale.value(rating)).collect();
+        let values = self.values(ratings);
         let runner = Runner::new(&self.mdp, &self.policies, Worlds::Values(&values), self.engine, Detail::Looks)?;
         runner.run(
             seed,

@@ -59,6 +59,7 @@ impl<M: MetalevelMdp> Copy for Worlds<'_, M> {}
 
 /// The code that runs episodes. The engines draw different random numbers, and agree in distribution.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "data", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Engine {
     /// The fastest engine that can carry the model and policy. Results name the one that ran instead.

@@ -11,6 +11,9 @@ use std::{
 /// The version of every JSON format that this release writes.
 const FORMAT: u64 = 1;
 
+/// How the name of a file starts until it is whole.
+pub(super) const TEMPORARY: &str = ".metamdp-unfinished-";
+
 /// Replaces the file at `path` with what `write` writes, making its folder if need be. If anything
 /// fails, or the process is killed, the file is as it was.
 pub fn write_atomically(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -20,7 +23,7 @@ pub fn write_atomically(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Writ
         fs::create_dir_all(folder)?;
         // Opened as an ordinary file, since a temporary one would be private to its owner.
         let temporary =
-            tempfile::Builder::new().prefix(".metamdp").make_in(folder, |name| fs::File::create_new(name))?;
+            tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |name| fs::File::create_new(name))?;
         let mut writer = BufWriter::new(temporary.as_file());
         write(&mut writer)?;
         writer.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;

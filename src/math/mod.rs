@@ -4,6 +4,7 @@ pub(crate) mod argmax;
 pub(crate) mod beta;
 pub(crate) mod envelope;
 pub(crate) mod expected_maximum;
+pub(crate) mod minimize;
 pub(crate) mod normal;
 pub(crate) mod polygamma;
 pub(crate) mod quadrature;

@@ -55,6 +55,12 @@ impl Moments {
         Self { count, mean, squares: successes * (1.0 - mean) }
     }
 
+    /// The moments of `count` copies of `value`.
+    #[cfg(feature = "data")]
+    pub fn repeated(value: f64, count: usize) -> Self {
+        Self { count: count as f64, mean: value, squares: 0.0 }
+    }
+
     /// Chan's rule for pooling two groups.
     pub fn merge(&mut self, other: Self) {
         let count = self.count + other.count;

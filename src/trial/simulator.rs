@@ -1,6 +1,6 @@
 //! Models as fitting and reporting see them.
 
-use super::{Dataset, Trial};
+use super::{Dataset, Trial, dataset::positions_by_key};
 use crate::{Error, Result, SimRng, error::within};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -32,6 +32,17 @@ forward_simulator!(&S, Box<S>, Arc<S>);
 /// The first repeat keeps the trial's id. Each later one adds an even number beyond the ids so far, so
 /// ids stay distinct and a trial's repeats stay in its half.
 pub fn simulate_like(simulator: &dyn Simulator, design: &Dataset, repeats: usize, seed: u64) -> Result<Dataset> {
+    simulate_by_group(&[simulator], &vec![Some(0); design.trials().len()], design, repeats, seed)
+}
+
+/// As [`simulate_like`], with the simulator that `simulator_of` gives each trial. Trials with none are left out.
+pub(crate) fn simulate_by_group(
+    simulators: &[impl Simulator],
+    simulator_of: &[Option<usize>],
+    design: &Dataset,
+    repeats: usize,
+    seed: u64,
+) -> Result<Dataset> {
     let originals = design.trials();
     within("repeats", repeats, 1..=(MAX_SIMULATED_ITEMS / (originals.len() * design.items())).max(1))?;
     let (lowest, highest) =
@@ -39,8 +50,10 @@ pub fn simulate_like(simulator: &dyn Simulator, design: &Dataset, repeats: usize
     let stride = (highest.wrapping_sub(lowest) | 1).wrapping_add(1);
 
     // Trials with equal ratings are simulated together, which keeps the SIMD lanes full.
-    let groups = design.group_by(|trial| trial.ratings.iter().map(|rating| rating.to_bits()).collect::<Vec<_>>());
+    let bits = |trial: &Trial| trial.ratings.iter().map(|rating| rating.to_bits()).collect::<Vec<_>>();
+    let groups = positions_by_key(simulator_of.iter().zip(originals.iter().map(bits)));
     let simulate_group = |(index, group): (usize, &Vec<usize>)| {
+        let Some(simulator) = simulator_of[group[0]].map(|own| &simulators[own]) else { return Ok(Vec::new()) };
         let mut slots = group.iter().flat_map(|&position| (0..repeats).map(move |repeat| (repeat, position)));
         let (mut simulated, count) = (Vec::new(), group.len() * repeats);
         simulator.simulate(&originals[group[0]].ratings, count, SimRng::subseed(seed, index as u64), &mut |trial| {

@@ -62,6 +62,14 @@ impl Context {
         self.json
     }
 
+    /// Takes the `seed` that a job was started with, and refuses any other.
+    pub fn keep_seed(&self, seed: u64) -> Result<()> {
+        match self.seed_or(Some(seed)) {
+            given if given == seed => Ok(()),
+            given => Err(Error::parameter("seed", format!("is {given}, but the job was started with {seed}; leave it out"))),
+        }
+    }
+
     /// Prints a command's result: the object `json` under `--json`, and otherwise `text`.
     pub fn show(&self, mut json: Value, text: impl Display) -> Result<()> {
         let seed = self.used_seed.get();

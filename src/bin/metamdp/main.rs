@@ -4,6 +4,8 @@ mod commands;
 mod config;
 mod context;
 mod flags;
+mod jobs;
+mod predictor;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use commands::Command;

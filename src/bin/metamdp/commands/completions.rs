@@ -1,12 +1,19 @@
 //! `metamdp completions`.
 
-use crate::context::Context;
-use metamdp::{Error, Result};
+use crate::context::{Context, print};
+use metamdp::Result;
 
-/// Not built yet
+/// Print the script that completes commands and flags in a shell
 #[derive(clap::Args)]
-pub struct Flags {}
+#[command(after_help = "Example:\n  metamdp completions bash > ~/.local/share/bash-completion/completions/metamdp")]
+pub struct Flags {
+    /// The shell
+    #[arg(value_enum)]
+    shell: clap_complete::Shell,
+}
 
-pub fn run(_: &Flags, _: &Context) -> Result<()> {
-    Err(Error::Unsupported("completions is not built yet".into()))
+pub fn run(flags: &Flags, _: &Context) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(flags.shell, &mut crate::grammar(), "metamdp", &mut script);
+    print(String::from_utf8_lossy(&script).trim_end())
 }

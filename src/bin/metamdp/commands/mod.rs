@@ -37,6 +37,7 @@ mod predict;
 mod recover;
 mod report;
 mod reproduce;
+mod resume;
 mod simulate;
 mod solve;
 mod voi;
@@ -55,6 +56,7 @@ commands! {
     Likelihood => likelihood,
     Fit => fit,
     Recover => recover,
+    Resume => resume,
     Merge => merge,
     Compare => compare,
     Report => report,

@@ -5,8 +5,8 @@ mod bernoulli;
 mod free_samples;
 mod recovery;
 
-use crate::{context::Context, flags::data::DataFlags};
-use metamdp::Result;
+use crate::{context::Context, flags::{data::DataFlags, division::DivisionFlags}};
+use metamdp::{Error, Result};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -38,10 +38,15 @@ pub struct Flags {
     quick: bool,
     #[command(flatten)]
     data: DataFlags,
+    #[command(flatten)]
+    division: DivisionFlags,
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     match flags.figure {
+        Figure::B | Figure::C | Figure::D if flags.division.is_divided() => {
+            Err(Error::Unsupported("only figures a and e are long enough to divide; leave out --shard and --slurm".into()))
+        }
         Figure::A => recovery::run(flags, context),
         Figure::B => addm::run(2, flags, context),
         Figure::C => addm::run(3, flags, context),

@@ -1,9 +1,28 @@
-//! A figure.
+//! Figure A: parameter recovery from all the trials, and from one subject's worth of each data set.
 
 use super::Flags;
-use crate::context::Context;
-use metamdp::{Error, Result};
+use crate::{context::Context, flags::fitting::QUICK_EFFORT, jobs::Job, predictor::BuiltIn};
+use metamdp::{
+    Dataset, Result,
+    fit::{Design, FitSettings, OptimalSampling, Recovering, RecoverySettings, simulated_dataset},
+};
 
-pub fn run(_: &Flags, _: &Context) -> Result<()> {
-    Err(Error::Unsupported("this figure is not built yet".into()))
+/// The trials that one subject of the paper has to fit.
+const TRIALS_A_SUBJECT: usize = 50;
+
+pub fn run(flags: &Flags, context: &Context) -> Result<()> {
+    let folder = Job::figure_folder(&flags.out, 'a', flags.quick);
+    let seed = Job::seed_for(&folder, context)?;
+    let datasets =
+        if flags.data.is_given() { flags.data.read()? } else { vec![simulated_dataset(2, seed)?, simulated_dataset(3, seed)?] };
+    let of_one_subject = |(index, dataset): (usize, &Dataset)| {
+        Design::new(format!("{TRIALS_A_SUBJECT} trials of {} items", dataset.items())).dataset(index).trials(TRIALS_A_SUBJECT)
+    };
+    let designs = [Design::new("all trials")].into_iter().chain(datasets.iter().enumerate().map(of_one_subject));
+    let (truths, points, effort) = if flags.quick { (32, 96, QUICK_EFFORT) } else { (1024, 1024, 1.0) };
+    let settings = flags.data.subset().into_iter().fold(FitSettings::new(seed), FitSettings::trials);
+    let settings = RecoverySettings::new(truths, settings.points(points).quick(flags.quick)).designs(designs);
+    let model = BuiltIn::OptimalSampling(OptimalSampling::new().effort(effort));
+    let record = Recovering::new(model.model(), &datasets, settings)?.record();
+    Job::FigureA { model, record }.run(&folder, &datasets, &flags.division)?.show(context)
 }

@@ -1,0 +1,125 @@
+//! A built-in model of people with its parameter values, whether typed or fitted.
+
+use crate::jobs::Job;
+use metamdp::{
+    Dataset, Error, Result, SimRng, Subset,
+    fit::{AddmModel, Fit, Model, OptimalSampling, SamplingAgent, SamplingParameters},
+    simulate_like,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::path::Path;
+
+/// A model that the command line can fit.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(tag = "name", rename_all = "kebab-case")]
+pub enum BuiltIn {
+    OptimalSampling(OptimalSampling),
+    Addm(AddmModel),
+}
+
+impl BuiltIn {
+    pub fn model(&self) -> &dyn Model {
+        match self {
+            Self::OptimalSampling(model) => model,
+            Self::Addm(model) => model,
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::OptimalSampling(_) => "optimal-sampling",
+            Self::Addm(_) => "addm",
+        }
+    }
+}
+
+pub struct Predictor {
+    pub model: BuiltIn,
+    /// For a fit by group, the means of the groups' estimates.
+    values: Vec<f64>,
+    fitted: Option<(Fit, Vec<Dataset>)>,
+}
+
+impl Predictor {
+    pub fn at(model: BuiltIn, values: Vec<f64>) -> Self {
+        Self { model, values, fitted: None }
+    }
+
+    /// The optimal-sampling model at the published parameters.
+    pub fn published() -> Self {
+        Self::at(BuiltIn::OptimalSampling(OptimalSampling::new()), SamplingParameters::PUBLISHED.values().to_vec())
+    }
+
+    /// The finished fit in `folder`.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let (fit, job) = (Fit::load(folder)?, Job::load(folder)?);
+        let Job::Fit { model, .. } = job else {
+            return Err(Error::Data(format!("{} holds another job than a fit", folder.display())));
+        };
+        let values = fit.estimates().iter().map(|estimate| estimate.mean).collect();
+        Ok(Self { model, values, fitted: Some((fit, job.load_trials(folder)?)) })
+    }
+
+    pub fn fit(&self) -> Option<&Fit> {
+        self.fitted.as_ref().map(|(fit, _)| fit)
+    }
+
+    /// Every trial of the data that the fit was made from.
+    pub fn fitted_data(&self) -> Option<&[Dataset]> {
+        self.fitted.as_ref().map(|(_, datasets)| &datasets[..])
+    }
+
+    /// Each parameter's name and value.
+    pub fn parameters(&self) -> impl Iterator<Item = (String, f64)> {
+        self.model.model().parameters().into_iter().map(|parameter| parameter.name).zip(self.values.iter().copied())
+    }
+
+    pub fn parameters_json(&self) -> Value {
+        self.parameters().map(|(name, value)| (name, value.into())).collect::<Map<_, _>>().into()
+    }
+
+    /// The model and its values, in a line.
+    pub fn describe(&self) -> String {
+        let values: Vec<String> =
+            self.parameters().map(|(name, value)| format!("{name} {}", metamdp::data::Cell::from(value))).collect();
+        let at = if self.is_by_group() { "at each group's estimates, on average" } else { "at" };
+        format!("{} {at} {}", self.model.name(), values.join(", "))
+    }
+
+    /// Simulates each trial of `dataset` in `subset` so many times. A fit by group gives each its own values.
+    pub fn simulate_like(&self, dataset: &Dataset, subset: Subset, repeats: usize, seed: u64) -> Result<Dataset> {
+        match self.fit() {
+            Some(fit) => fit.simulate_like(self.model.model(), dataset, subset, repeats, seed),
+            None => self.simulate_design(dataset, &dataset.select(subset)?, repeats, seed),
+        }
+    }
+
+    /// Simulates the trials of `design` for the people of `dataset`.
+    pub fn simulate_design(&self, dataset: &Dataset, design: &Dataset, repeats: usize, seed: u64) -> Result<Dataset> {
+        let simulator = self.model.model().simulator(self.shared_values()?, dataset, SimRng::subseed(seed, 1))?;
+        simulate_like(&simulator, design, repeats, SimRng::subseed(seed, 0))
+    }
+
+    /// The agent for the people of `dataset`, if the model is optimal sampling with one set of values.
+    pub fn agent(&self, dataset: &Dataset, seed: u64) -> Result<Option<SamplingAgent>> {
+        match self.model {
+            BuiltIn::OptimalSampling(model) if !self.is_by_group() => {
+                model.agent(SamplingParameters::from_values(&self.values)?, dataset, SimRng::subseed(seed, 1)).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The values, if all trials have the same.
+    pub fn shared_values(&self) -> Result<&[f64]> {
+        if self.is_by_group() {
+            return Err(Error::parameter("fit", "has values for each group, and this needs one set; use a joint fit"));
+        }
+        Ok(&self.values)
+    }
+
+    fn is_by_group(&self) -> bool {
+        self.fit().is_some_and(|fit| fit.groups.len() > 1)
+    }
+}

@@ -1,0 +1,68 @@
+//! Simulated trials with the beliefs behind them.
+
+use super::{table::spreadsheet_text, write_atomically};
+use crate::{
+    Action, Agent, Dataset, Error, ItemBelief, Policy, Result, Sample, Selection, SelectionBelief, SimRng, Trial,
+};
+use std::{io, path::Path};
+
+const COLUMNS: [&str; 9] = ["dataset", "subject", "trial", "samples", "item", "value", "mean", "spread", "sampled_next"];
+
+/// Has each agent make the choices and fixations of every trial in its design, and gives the trials that result.
+///
+/// The CSV file at `path` gets a row for each item at each step: the `samples` so far, the item's true `value`,
+/// the `mean` and `spread` of the belief about it, and whether it is `sampled_next`.
+pub fn write_traces<I: ItemBelief, P: Policy<Selection<I>>>(
+    path: impl AsRef<Path>,
+    designs: &[(Agent<Selection<I>, P>, Dataset)],
+    seed: u64,
+) -> Result<Vec<Dataset>> {
+    let mut simulated = Ok(Vec::new());
+    let written = write_atomically(path, |file| {
+        let mut csv = csv::Writer::from_writer(file);
+        csv.write_record(COLUMNS)?;
+        let mut trials = Vec::new();
+        for (index, (agent, design)) in (0..).zip(designs) {
+            let (name, seed, mut own) = (design.name(), SimRng::subseed(seed, index), Vec::new());
+            for (number, trial) in design.trials().iter().enumerate() {
+                let mut rows = Vec::new();
+                let watch = |belief: &_, action| rows.extend(step(name, trial, agent, belief, action));
+                match agent.simulate_with(trial, number, &mut SimRng::stream(seed, number as u64), watch) {
+                    Ok(trial) => own.push(trial),
+                    Err(error) => {
+                        simulated = Err(error);
+                        return Err(io::ErrorKind::Interrupted.into());
+                    }
+                }
+                rows.iter().try_for_each(|row| csv.write_record(row))?;
+            }
+            trials.push(design.with_trials(own));
+        }
+        simulated = trials.into_iter().collect::<Result<_, Error>>();
+        csv.flush()
+    });
+    simulated.and_then(|simulated| written.map(|()| simulated))
+}
+
+fn step<I: ItemBelief, P: Policy<Selection<I>>>(
+    dataset: &str,
+    trial: &Trial,
+    agent: &Agent<Selection<I>, P>,
+    belief: &SelectionBelief<I>,
+    action: Action<Sample>,
+) -> Vec<[String; COLUMNS.len()]> {
+    let row = |(index, item): (usize, &I)| {
+        [
+            spreadsheet_text(dataset).into_owned(),
+            spreadsheet_text(trial.subject()).into_owned(),
+            trial.id().to_string(),
+            belief.samples().to_string(),
+            (index + 1).to_string(),
+            agent.scale().value(trial.ratings()[index]).to_string(),
+            item.mean().to_string(),
+            item.spread().to_string(),
+            u8::from(action == Action::Compute(Sample(index))).to_string(),
+        ]
+    };
+    belief.items().iter().enumerate().map(row).collect()
+}

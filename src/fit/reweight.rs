@@ -1,0 +1,158 @@
+//! Cell probabilities for every rating set and rating scale, from one bank of episodes.
+
+use super::{
+    Bins,
+    bank::{Bank, Proposal},
+    outcomes::Outcomes,
+    summary::MAX_RANKED_ITEMS,
+};
+use crate::{
+    Agent, Error, Gaussian, Policy, RatingScale, Result, Selection, SimRng, math::stats::Moments, simd::BumpSums,
+};
+use rayon::prelude::*;
+use std::{array, collections::HashMap};
+
+/// The proposal's standard deviation, against that of the values that it must cover.
+const PROPOSAL_WIDTH: f64 = 1.2;
+/// Rating sets whose values agree this closely share their total weight and effective sample size.
+const NEIGHBOURHOOD: f64 = 0.38;
+/// The most episodes in memory at once.
+const MAX_ROUND: usize = 25_000;
+/// The most episodes in a bank, for each simulation asked for.
+const MAX_BANK: usize = 6;
+/// A rating set left with less than this share of the simulations asked for is simulated directly.
+const THIN: f64 = 0.1;
+
+pub(super) fn serves(outcomes: &Outcomes) -> bool {
+    outcomes.bins.is_some() && outcomes.sets.iter().all(|set| (2..=MAX_RANKED_ITEMS).contains(&set.ratings.len()))
+}
+
+/// For each of the `scales`, which differ only in origin, the probability of every outcome.
+///
+/// The bank grows until the trials' harmonic mean effective sample size reaches `simulations`.
+pub(super) fn reweight<P: Policy<Selection<Gaussian>>>(
+    outcomes: &Outcomes,
+    agent: &Agent<Selection<Gaussian>, P>,
+    scales: &[RatingScale],
+    simulations: usize,
+    seed: u64,
+) -> Result<Vec<Vec<f64>>> {
+    let (priors, costs) = (agent.mdp().priors(), agent.mdp().costs());
+    let symmetric = priors.iter().all(|prior| *prior == priors[0])
+        && costs.iter().all(|cost| *cost == costs[0])
+        && agent.policies().iter().all(P::is_symmetric)
+        && outcomes.sets.iter().all(|set| set.ratings.len() == priors.len());
+    match (outcomes.bins.as_deref().filter(|_| symmetric), priors.len()) {
+        (Some(bins), 2) => Tally::<2>::new(outcomes, scales).run(agent, bins, simulations, seed),
+        (Some(bins), 3) => Tally::<3>::new(outcomes, scales).run(agent, bins, simulations, seed),
+        _ => Err(Error::Unsupported(
+            "reweighting needs two or three alike items, symmetric policies and the built-in summary; \
+             simulate directly instead"
+                .into(),
+        )),
+    }
+}
+
+/// The weight of a bank so far: in all, and in the cell of each outcome.
+struct Tally<'a, const ITEMS: usize> {
+    outcomes: &'a Outcomes,
+    scales: &'a [RatingScale],
+    /// For each rating set, the neighbourhood that it lies in.
+    neighbourhood_of: Vec<usize>,
+    /// For each neighbourhood and then each scale, the weight of all episodes.
+    totals: BumpSums<ITEMS>,
+    /// For each cell, the rating set and number of each outcome in it.
+    wanted: Vec<Vec<(usize, usize)>>,
+    /// For each cell, and in it each outcome and then each scale, the weight of the cell's episodes.
+    in_cells: Vec<BumpSums<ITEMS>>,
+}
+
+impl<'a, const ITEMS: usize> Tally<'a, ITEMS> {
+    fn new(outcomes: &'a Outcomes, scales: &'a [RatingScale]) -> Self {
+        let values = |set: usize, scale: &RatingScale| -> [f64; ITEMS] {
+            array::from_fn(|rank| scale.value(outcomes.sets[set].ratings[rank]))
+        };
+        let sums_at = |sets: &mut dyn Iterator<Item = usize>| {
+            BumpSums::at(sets.flat_map(|set| scales.iter().map(move |scale| values(set, scale))))
+        };
+        let (mut known, mut first_sets, mut wanted) = (HashMap::new(), Vec::new(), vec![Vec::new(); outcomes.cells()]);
+        let mut neighbourhood_of = Vec::new();
+        for (number, set) in outcomes.sets.iter().enumerate() {
+            let place = values(number, &scales[0]).map(|value| (value / NEIGHBOURHOOD).floor() as i64);
+            neighbourhood_of.push(*known.entry(place).or_insert_with(|| {
+                first_sets.push(number);
+                first_sets.len() - 1
+            }));
+            set.cells.iter().for_each(|&(cell, outcome)| wanted[cell].push((number, outcome)));
+        }
+        let totals = sums_at(&mut first_sets.into_iter());
+        let in_cells = wanted.iter().map(|wanted| sums_at(&mut wanted.iter().map(|&(set, _)| set))).collect();
+        Self { outcomes, scales, neighbourhood_of, totals, wanted, in_cells }
+    }
+
+    fn run<P: Policy<Selection<Gaussian>>>(
+        mut self,
+        agent: &Agent<Selection<Gaussian>, P>,
+        bins: &Bins,
+        simulations: usize,
+        seed: u64,
+    ) -> Result<Vec<Vec<f64>>> {
+        let (proposal, floor) = (self.proposal(), (THIN * simulations as f64).ceil());
+        let round = simulations.div_ceil(2).min(MAX_ROUND);
+        for index in 0..(MAX_BANK * simulations / round) as u64 {
+            let cells = self.outcomes.cells();
+            let bank = Bank::simulate(agent, bins, cells, proposal, round, SimRng::subseed(seed, index))?;
+            self.totals.add(&bank.weights);
+            self.in_cells.par_iter_mut().enumerate().for_each(|(cell, sums)| sums.add(bank.in_cell(cell)));
+            if (0..self.scales.len()).all(|scale| self.mean_sample_size(scale, floor) >= simulations as f64) {
+                break;
+            }
+        }
+        let on_scale = |scale: usize| {
+            let mut probabilities = self.probabilities(scale);
+            let is_thin = |&set: &usize| self.sample_size(set, scale) < floor;
+            let thin: Vec<usize> = (0..self.outcomes.sets.len()).filter(is_thin).collect();
+            let (rescaled, seed) = (agent.rescaled(self.scales[scale]), SimRng::subseed(seed, u64::MAX));
+            self.outcomes.simulate_sets(&thin, &rescaled, floor as usize, seed, &mut probabilities)?;
+            Ok(probabilities)
+        };
+        (0..self.scales.len()).map(on_scale).collect()
+    }
+
+    /// Somewhat wider than the trials' values on all scales.
+    fn proposal(&self) -> Proposal {
+        let mut values = Moments::default();
+        for (scale, set) in self.scales.iter().flat_map(|scale| self.outcomes.sets.iter().map(move |set| (scale, set))) {
+            set.ratings.iter().for_each(|&rating| values.merge(Moments::repeated(scale.value(rating), set.trials)));
+        }
+        Proposal { mean: values.mean, sd: PROPOSAL_WIDTH * values.variance().sqrt().max(0.1) }
+    }
+
+    /// The sum of the weights of all episodes for a rating set, and of their squares.
+    fn total(&self, set: usize, scale: usize) -> (f64, f64) {
+        self.totals.get(self.neighbourhood_of[set] * self.scales.len() + scale)
+    }
+
+    /// The number of direct simulations that the bank is worth to a rating set (Kish's effective sample size).
+    fn sample_size(&self, set: usize, scale: usize) -> f64 {
+        let (sum, squares) = self.total(set, scale);
+        if squares > 0.0 { sum * sum / squares } else { 0.0 }
+    }
+
+    fn mean_sample_size(&self, scale: usize, floor: f64) -> f64 {
+        let trials = self.outcomes.sets.iter().map(|set| set.trials as f64);
+        let variances = trials.clone().enumerate().map(|(set, trials)| trials / self.sample_size(set, scale).max(floor));
+        trials.sum::<f64>() / variances.sum::<f64>()
+    }
+
+    fn probabilities(&self, scale: usize) -> Vec<f64> {
+        let mut probabilities = vec![0.0; self.outcomes.count()];
+        for (wanted, sums) in self.wanted.iter().zip(&self.in_cells) {
+            for (position, &(set, outcome)) in wanted.iter().enumerate() {
+                let (weight, _) = sums.get(position * self.scales.len() + scale);
+                probabilities[outcome] = (weight / self.total(set, scale).0).min(1.0);
+            }
+        }
+        probabilities
+    }
+}
