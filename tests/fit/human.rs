@@ -1,0 +1,63 @@
+//! The likelihood and predictions on the human data, against the authors' code.
+
+use crate::common::{cli::json, human_data, number, reference_json};
+use approx::assert_relative_eq;
+use metamdp::{data::read_trials, fit::Bins};
+use serde_json::Value;
+
+fn files() -> [String; 2] {
+    ["krajbich2010_binary/data.csv", "krajbich2011_trinary/data.csv"].map(|name| human_data(name).display().to_string())
+}
+
+#[track_caller]
+fn assert_edges(measured: &[f64], expected: &Value) {
+    let expected: Vec<f64> = expected.as_array().unwrap().iter().filter_map(Value::as_f64).filter(|&x| x > 0.0).collect();
+    assert_relative_eq!(measured, &expected[..], max_relative = 1e-12);
+}
+
+#[test]
+#[ignore = "needs the human data"]
+fn the_edges_are_the_authors() {
+    for (file, expected) in files().iter().zip(reference_json("likelihood.json")["datasets"].as_array().unwrap()) {
+        let (bins, edges) = (Bins::of(&read_trials(file).unwrap()[0]), &expected["edges"]);
+        assert_edges(bins.time_edges(), &edges["total_fixation_time"]);
+        assert_edges(bins.fixation_edges(), &edges["fixations"]);
+        assert_eq!(bins.share_edges().count(), edges["proportion"].as_array().unwrap().len());
+        bins.share_edges().enumerate().for_each(|(rank, own)| assert_edges(own, &edges["proportion"][rank]));
+    }
+}
+
+#[test]
+#[ignore = "needs the human data"]
+fn the_published_parameters_score_as_in_the_authors_code() {
+    let ([binary, trinary], expected) = (files(), reference_json("likelihood.json"));
+    let scores = json(&["likelihood", &binary, &trinary, "--trials", "even", "--optimizer", "ucb", "--seed", "1"]);
+    for (index, score) in scores["datasets"].as_array().unwrap().iter().enumerate() {
+        let expected = &expected["datasets"][index];
+        assert_eq!(score["cells"], expected["cells"]);
+        assert_relative_eq!(number(&score["baseline"]), number(&expected["even"]["baseline"]), max_relative = 1e-12);
+    }
+    let [binary, trinary] = [0, 1].map(|index| number(&scores["datasets"][index]["log_likelihood"]));
+    assert!((binary + 9395.0).abs() < 60.0 && trinary > -9650.0, "{binary} and {trinary}");
+}
+
+#[test]
+#[ignore = "needs the human data"]
+fn the_model_predicts_the_odd_trials() {
+    let [binary, trinary] = files();
+    for dataset in json(&["predict", &binary, &trinary, "--trials", "odd", "--seed", "1"])["datasets"].as_array().unwrap() {
+        for measure in ["mean_total_fixation_ms", "mean_fixations", "p_best_ties_excluded", "p_last_fixated_chosen"] {
+            let [human, model] = ["human", "model"].map(|who| number(&dataset[who][measure]));
+            assert_relative_eq!(model, human, max_relative = 0.25);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the human data"]
+fn a_quick_fit_predicts_held_out_trials_far_above_chance() {
+    let ([binary, _], out) = (files(), tempfile::tempdir().unwrap());
+    let fit = json(&["fit", &binary, "--quick", "--seed", "1", "--out", out.path().to_str().unwrap()]);
+    let published = number(&reference_json("likelihood.json")["datasets"][0]["odd"]["log_likelihood"]);
+    assert!(number(&fit["log_likelihood"]["test"]) > published - 60.0, "{fit}");
+}

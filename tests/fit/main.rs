@@ -1,0 +1,16 @@
+//! The likelihood, fits, recovery, and the commands that run them.
+#![cfg(feature = "cli")]
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../../examples/fit_own_model/model.rs"]
+mod glancing;
+
+mod commands;
+mod folders;
+mod formats;
+mod human;
+mod likelihood;
+mod search;
+mod slurm;
+mod study;
