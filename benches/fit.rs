@@ -22,9 +22,12 @@ fn study(items: usize, trials: usize, continuous: bool) -> Dataset {
     let (people, rng) = (simulated_dataset(items, 1).unwrap(), &mut SimRng::new(2));
     let copy = |(id, trial): (i64, &Trial)| {
         let jitter = |rating: &f64| rating + if continuous { rng.uniform() } else { 0.0 };
-        Trial::new(&Vec::from_iter(trial.ratings().iter().map(jitter)), 0, []).unwrap().labelled(format!("s{}", id / 100), id)
+        Trial::new(&Vec::from_iter(trial.ratings().iter().map(jitter)), 0, [])
+            .unwrap()
+            .labelled(format!("s{}", id / 100), id)
     };
-    let design = people.with_trials((0..).zip(people.trials().iter().cycle().take(2 * trials)).map(copy).collect()).unwrap();
+    let design =
+        people.with_trials((0..).zip(people.trials().iter().cycle().take(2 * trials)).map(copy).collect()).unwrap();
     let agent = OptimalSampling::new().agent(SamplingParameters::PUBLISHED, &design, 3).unwrap();
     simulate_like(&agent, &design, 1, 4).unwrap()
 }

@@ -54,9 +54,10 @@ impl Folder {
     /// Removes the locks of shards, and the half-written files of runs that were killed.
     pub fn remove_leftovers(&self) -> Result<()> {
         let is_leftover = |name: &OsString| [SHARD_LOCK, TEMPORARY].iter().any(|start| starts_with(name, start));
-        names_in(&self.path).filter(is_leftover).map(|name| self.path.join(name)).try_for_each(|path| {
-            fs::remove_file(&path).map_err(|source| Error::write(path, source))
-        })
+        names_in(&self.path)
+            .filter(is_leftover)
+            .map(|name| self.path.join(name))
+            .try_for_each(|path| fs::remove_file(&path).map_err(|source| Error::write(path, source)))
     }
 }
 
@@ -114,9 +115,10 @@ pub(super) fn require_same<S: Serialize>(folder: &Path, there: &S, here: &S) -> 
 fn difference(name: String, there: &Value, here: &Value) -> Option<(String, Value, Value)> {
     match (there, here) {
         _ if there == here => None,
-        (Value::Object(fields), Value::Object(others)) => {
-            fields.keys().chain(others.keys()).find_map(|key| difference(format!("{name}.{key}"), &there[key], &here[key]))
-        }
+        (Value::Object(fields), Value::Object(others)) => fields
+            .keys()
+            .chain(others.keys())
+            .find_map(|key| difference(format!("{name}.{key}"), &there[key], &here[key])),
         (Value::Array(entries), Value::Array(others)) if entries.len() == others.len() => {
             entries.iter().zip(others).find_map(|(there, here)| {
                 let entry = there["name"].as_str().map_or(name.clone(), |entry| format!("{name}.{entry}"));

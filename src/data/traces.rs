@@ -6,7 +6,8 @@ use crate::{
 };
 use std::{io, path::Path};
 
-const COLUMNS: [&str; 9] = ["dataset", "subject", "trial", "samples", "item", "value", "mean", "spread", "sampled_next"];
+const COLUMNS: [&str; 9] =
+    ["dataset", "subject", "trial", "samples", "item", "value", "mean", "spread", "sampled_next"];
 
 /// Has each agent make the choices and fixations of every trial in its design, and gives the trials that result.
 ///

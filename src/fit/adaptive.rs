@@ -87,10 +87,8 @@ impl<'a> AdaptiveSearch<'a> {
         };
         for scored in score(positions.map(point).collect())? {
             let point = observations.last().map_or(0, |last| last.point + 1);
-            observations.extend(scored.values.iter().zip(&scored.log_likelihoods).map(|(values, scores)| Observation {
-                position: self.space.position_by_ratio(values),
-                score: scores[0],
-                point,
+            observations.extend(scored.values.iter().zip(&scored.log_likelihoods).map(|(values, scores)| {
+                Observation { position: self.space.position_by_ratio(values), score: scores[0], point }
             }));
         }
         Ok(())
@@ -102,7 +100,8 @@ impl<'a> AdaptiveSearch<'a> {
         luckiest.sort_by(|a, b| b.score.total_cmp(&a.score));
         luckiest.dedup_by_key(|observation| observation.point);
         let positions = std::iter::once(peak).chain(luckiest.iter().take(RIVALS).map(|lucky| &lucky.position[..]));
-        let scored = score(positions.flat_map(|position| vec![vec![self.space.by_ratio(position)]; RESCORES]).collect())?;
+        let scored =
+            score(positions.flat_map(|position| vec![vec![self.space.by_ratio(position)]; RESCORES]).collect())?;
         let rescored = |runs: &[Scored]| {
             (runs[0].values[0].clone(), Estimate::of(runs.iter().map(|run| run.log_likelihoods[0][0])))
         };

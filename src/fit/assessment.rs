@@ -1,9 +1,6 @@
 //! Scoring a group's estimates afresh, on its fitted and its held-out trials.
 
-use super::{
-    DatasetScore, FitSettings, Halves, Score,
-    outcomes::FINAL_BUDGET, scorer::Study,
-};
+use super::{DatasetScore, FitSettings, Halves, Score, outcomes::FINAL_BUDGET, scorer::Study};
 use crate::{Result, SimRng, Trial};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +26,8 @@ impl Assessment {
         seed: u64,
     ) -> Result<Self> {
         let (mut study, all) = (study.blank(), study.dataset.trials());
-        let (train, test): (Vec<usize>, Vec<usize>) = positions.iter().partition(|&&at| settings.trials.contains(&all[at]));
+        let (train, test): (Vec<usize>, Vec<usize>) =
+            positions.iter().partition(|&&at| settings.trials.contains(&all[at]));
         let trials = [&train, &test].map(|half| half.iter().map(|&at| &all[at]).collect::<Vec<&Trial>>());
         let observed = [study.add(&trials[0])?, study.add(&trials[1])?];
 
@@ -57,7 +55,8 @@ fn average(study: &Study<'_>, observed: &[usize], runs: &[Vec<f64>]) -> (Option<
     }
     let scores: Vec<Score> = runs.iter().map(|probabilities| study.score(observed, probabilities)).collect();
     let mean = |of: &dyn Fn(usize) -> f64| (0..runs.len()).map(of).sum::<f64>() / runs.len() as f64;
-    let by_trial: Vec<f64> = observed.iter().map(|&outcome| mean(&|run| scores[run].of_trial(runs[run][outcome]))).collect();
+    let by_trial: Vec<f64> =
+        observed.iter().map(|&outcome| mean(&|run| scores[run].of_trial(runs[run][outcome]))).collect();
     let score = Score { log_likelihood: by_trial.iter().sum(), epsilon: mean(&|run| scores[run].epsilon), ..scores[0] };
     (Some(score), by_trial)
 }

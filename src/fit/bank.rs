@@ -58,7 +58,8 @@ impl<const ITEMS: usize> Bank<ITEMS> {
             entries
         };
         let mut blocks = Vec::new();
-        runner.run(seed, episodes as u64, in_turn(agent.policies().len(), seed), relabel, |block| blocks.push(block))?;
+        runner
+            .run(seed, episodes as u64, in_turn(agent.policies().len(), seed), relabel, |block| blocks.push(block))?;
         Ok(Self::sorted(&blocks, cells))
     }
 

@@ -43,7 +43,8 @@ pub fn compare(fits: &[(&str, &Fit)], datasets: &[Dataset], seed: u64) -> Result
     let (mut by_subject, mut trials) = (Vec::<Vec<f64>>::new(), 0);
     for dataset in datasets {
         let hash = Fingerprint::of(dataset).sha256;
-        let scores = fits.iter().map(|&fit| scores_in(fit, first, &hash, datasets.len())).collect::<Result<Vec<_>>>()?;
+        let scores =
+            fits.iter().map(|&fit| scores_in(fit, first, &hash, datasets.len())).collect::<Result<Vec<_>>>()?;
         let mut subjects = HashMap::new();
         let held_out = dataset.trials().iter().enumerate().filter(|(_, trial)| !first.1.trained_on().contains(trial));
         for (position, trial) in held_out {
@@ -69,7 +70,9 @@ pub fn compare(fits: &[(&str, &Fit)], datasets: &[Dataset], seed: u64) -> Result
 /// A fit's log-likelihood of each trial in the data set with this `hash`, if it can stand beside the `first`.
 fn scores_in<'a>(fit: (&str, &'a Fit), first: (&str, &Fit), hash: &str, datasets: usize) -> Result<&'a [Option<f64>]> {
     let refusal = |how: &str, cure: &str| Error::Data(format!("{} and {} {how}; {cure}", first.0, fit.0));
-    let place = |fit: &Fit| fit.datasets.iter().position(|known| known.sha256 == hash).filter(|_| fit.datasets.len() == datasets);
+    let place = |fit: &Fit| {
+        fit.datasets.iter().position(|known| known.sha256 == hash).filter(|_| fit.datasets.len() == datasets)
+    };
     let cells = |fit: &Fit| {
         let name = &fit.datasets[place(fit)?].name;
         let mut scores = fit.groups.iter().flat_map(|group| &group.datasets).filter(|scores| scores.name == *name);
@@ -89,7 +92,8 @@ fn scores_in<'a>(fit: (&str, &'a Fit), first: (&str, &Fit), hash: &str, datasets
 fn difference(better: usize, worse: usize, by_subject: &[Vec<f64>], seed: u64) -> Difference {
     let gaps: Vec<f64> = by_subject.iter().map(|sums| sums[better] - sums[worse]).collect();
     let rng = &mut SimRng::new(seed);
-    let resampled: Moments = (0..BOOTSTRAPS).map(|_| gaps.iter().map(|_| gaps[rng.index(gaps.len())]).sum::<f64>()).collect();
+    let resampled: Moments =
+        (0..BOOTSTRAPS).map(|_| gaps.iter().map(|_| gaps[rng.index(gaps.len())]).sum::<f64>()).collect();
     Difference {
         better,
         worse,

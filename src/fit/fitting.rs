@@ -88,7 +88,9 @@ impl<'a> Fitting<'a> {
             _ if space.axes() == 0 => 1,
             Search::Adaptive => AdaptiveSearch::new(&space, settings.points, settings.quick).points().min(MAX_POINTS),
             Search::Sobol if settings.quick => settings.points.unwrap_or(QUICK_POINTS),
-            Search::Sobol => settings.points.unwrap_or(if settings.by.is_some() { SHARED_POINTS } else { PAPER_POINTS }),
+            Search::Sobol => {
+                settings.points.unwrap_or(if settings.by.is_some() { SHARED_POINTS } else { PAPER_POINTS })
+            }
         };
         let searches = if search == Search::Adaptive { members.len() } else { 1 };
         if searches * sobol::settings(&space, points) * members.len() > MAX_SCORES {
@@ -150,7 +152,9 @@ impl<'a> Fitting<'a> {
     pub fn shared_tasks(&self) -> Result<usize> {
         match self.adaptive() {
             None => Ok(self.points()),
-            Some(_) => Err(Error::parameter("search", "must be sobol for shards, since adaptive points depend on each other")),
+            Some(_) => {
+                Err(Error::parameter("search", "must be sobol for shards, since adaptive points depend on each other"))
+            }
         }
     }
 
@@ -192,7 +196,8 @@ impl<'a> Fitting<'a> {
                 let trials = member.positions[index].iter().map(|&position| &all[position]);
                 let trials: Vec<&Trial> = trials.filter(|trial| self.settings.trials.contains(trial)).collect();
                 if !trials.is_empty() {
-                    let observed = if is_exact { Observed::Trials(trials) } else { Observed::Outcomes(study.add(&trials)?) };
+                    let observed =
+                        if is_exact { Observed::Trials(trials) } else { Observed::Outcomes(study.add(&trials)?) };
                     groups.push((group, observed));
                 }
             }
@@ -234,17 +239,25 @@ impl<'a> Fitting<'a> {
         };
         workspace.run("assessment", 0..fitted.len(), task, |assessment| assessments.push(assessment))?;
 
-        let mut trial_log_likelihoods: Vec<_> = self.datasets.iter().map(|all| vec![None; all.trials().len()]).collect();
+        let mut trial_log_likelihoods: Vec<_> =
+            self.datasets.iter().map(|all| vec![None; all.trials().len()]).collect();
         let mut results = estimates.into_iter().zip(assessments);
         let mut groups = Vec::new();
         for Member { group, trials, .. } in &self.members {
-            let (estimates, assessments) = (*trials >= MIN_TRIALS).then(|| results.next()).flatten().unwrap_or_default();
+            let (estimates, assessments) =
+                (*trials >= MIN_TRIALS).then(|| results.next()).flatten().unwrap_or_default();
             for (assessment, by_trial) in assessments.iter().zip(&mut trial_log_likelihoods) {
                 let trials = assessment.iter().flat_map(|assessment| &assessment.trials);
                 trials.for_each(|&(position, log_likelihood)| by_trial[position] = Some(log_likelihood));
             }
             let datasets = assessments.into_iter().flatten().map(|assessment| assessment.scores).collect();
-            groups.push(GroupFit { group: group.clone(), trials: *trials, estimates, datasets, warning: warning(*trials) });
+            groups.push(GroupFit {
+                group: group.clone(),
+                trials: *trials,
+                estimates,
+                datasets,
+                warning: warning(*trials),
+            });
         }
         let Record { settings, datasets } = self.record();
         Ok(Fit { settings, datasets, groups, trial_log_likelihoods })

@@ -55,7 +55,8 @@ impl Grouping<'_> {
         let mut seen = HashSet::new();
         let groups: Vec<Group> = of_trials.iter().flatten().filter(|&group| seen.insert(group)).cloned().collect();
         if groups.len() > MAX_GROUPS {
-            let problem = format!("makes {} groups, and the limit is {MAX_GROUPS}; choose a coarser column", groups.len());
+            let problem =
+                format!("makes {} groups, and the limit is {MAX_GROUPS}; choose a coarser column", groups.len());
             return Err(Error::parameter("by", problem));
         }
         Ok(groups)

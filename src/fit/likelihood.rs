@@ -1,6 +1,10 @@
 //! The summary-statistic likelihood of one data set.
 
-use super::{Bins, Score, Summary, outcomes::{FINAL_BUDGET, Outcomes}, reweight::reweight};
+use super::{
+    Bins, Score, Summary,
+    outcomes::{FINAL_BUDGET, Outcomes},
+    reweight::reweight,
+};
 use crate::{Agent, Dataset, Gaussian, Policy, Result, Selection, Simulator, Subset, error::within};
 use std::sync::Arc;
 
@@ -44,7 +48,8 @@ impl Likelihood {
     }
 
     fn of(mut outcomes: Outcomes, dataset: &Dataset, subset: Subset) -> Result<Self> {
-        let observed = dataset.select(subset)?.trials().iter().map(|trial| outcomes.add(trial)).collect::<Result<_>>()?;
+        let observed =
+            dataset.select(subset)?.trials().iter().map(|trial| outcomes.add(trial)).collect::<Result<_>>()?;
         Ok(Self { outcomes, observed })
     }
 

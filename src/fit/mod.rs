@@ -30,15 +30,15 @@ mod summary;
 mod surrogate;
 mod tables;
 
+pub use addm::AddmModel;
 pub use compare::{Comparison, Difference, compare};
 pub use fingerprint::Fingerprint;
 pub use fitting::{Fitting, Record};
 pub use group::Group;
 pub use likelihood::Likelihood;
-pub use outcomes::PAPER_SIMULATIONS;
-pub use addm::AddmModel;
 pub use model::{Model, Parameter};
 pub use optimal_sampling::{OptimalSampling, SamplingAgent, SamplingParameters, SamplingPolicy};
+pub use outcomes::PAPER_SIMULATIONS;
 pub use recovery::{Design, Recovering, RecoverySettings};
 pub use recovery_result::{RecoveredDesign, RecoveredParameter, Recovery};
 pub use result::{DatasetScore, Fit, GroupFit, Halves, ParameterEstimate};

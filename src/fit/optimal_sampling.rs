@@ -3,7 +3,11 @@
 use super::{Model, Parameter};
 use crate::{
     Agent, Costs, Dataset, Engine, Error, Gaussian, Optimizer, Policy, PolicySearch, RatingScale, Result, Selection,
-    Simulator, exact::{GaussianOptimum, Pairwise}, optimize, policies::softmax::Softmax, policy::Token,
+    Simulator,
+    exact::{GaussianOptimum, Pairwise},
+    optimize,
+    policies::softmax::Softmax,
+    policy::Token,
 };
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -128,7 +132,8 @@ impl OptimalSampling {
         beta: f64,
         seed: u64,
     ) -> Result<Vec<Arc<dyn Policy<Selection<Gaussian>>>>> {
-        let search = PolicySearch::new(seed).beta(beta).optimizer(self.optimizer).effort(self.effort).engine(self.engine);
+        let search =
+            PolicySearch::new(seed).beta(beta).optimizer(self.optimizer).effort(self.effort).engine(self.engine);
         Ok(match self.policy {
             SamplingPolicy::Bmps => optimize(mdp, search)?.into_iter().map(|policy| Arc::new(policy) as _).collect(),
             SamplingPolicy::Pairwise => vec![Arc::new(Pairwise::new(mdp)?.softmax(beta)?)],

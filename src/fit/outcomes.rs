@@ -133,7 +133,13 @@ impl Outcomes {
         Ok(())
     }
 
-    fn frequencies(&self, set: &RatingSet, simulator: &dyn Simulator, simulations: usize, seed: u64) -> Result<Vec<f64>> {
+    fn frequencies(
+        &self,
+        set: &RatingSet,
+        simulator: &dyn Simulator,
+        simulations: usize,
+        seed: u64,
+    ) -> Result<Vec<f64>> {
         let (mut counts, mut total) = (vec![0.0; set.cells.len()], 0.0);
         for (index, (ratings, trials)) in (0..).zip(&set.arrangements) {
             let count = (simulations * trials).div_ceil(set.trials);

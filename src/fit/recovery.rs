@@ -189,7 +189,11 @@ impl<'a> Recovering<'a> {
         let cells = |(index, (study, design)): (u64, (&Study<'_>, &Dataset))| {
             let [of_policies, of_trials] = [0, 1].map(|part| SimRng::subseed(seed, 2 * index + part));
             let simulator = study.model.simulator(&self.truth(truth), study.dataset, of_policies)?;
-            simulate_like(&simulator, design, 1, of_trials)?.trials().iter().map(|trial| study.outcomes.cell(trial)).collect()
+            simulate_like(&simulator, design, 1, of_trials)?
+                .trials()
+                .iter()
+                .map(|trial| study.outcomes.cell(trial))
+                .collect()
         };
         (0..).zip(self.studies.iter().zip(&self.fitted)).map(cells).collect()
     }
@@ -205,7 +209,8 @@ impl<'a> Recovering<'a> {
         let mut groups = 0;
         let add_truth = |cells: Vec<Vec<usize>>| {
             for design in &self.settings.designs {
-                for (index, (((study, observed), sets), cells)) in studies.iter_mut().zip(&sets).zip(&cells).enumerate() {
+                for (index, (((study, observed), sets), cells)) in studies.iter_mut().zip(&sets).zip(&cells).enumerate()
+                {
                     let outcome = |position: usize| study.outcomes.add_cell(sets[position], cells[position]);
                     let outcomes: Vec<usize> = design.positions(index, cells.len()).map(outcome).collect();
                     observed.extend((!outcomes.is_empty()).then_some((groups, Observed::Outcomes(outcomes))));

@@ -2,10 +2,7 @@
 
 use super::{Fingerprint, FitSettings, Group, Model, Parameter, Score, group::Grouping};
 use crate::{
-    Dataset, Error, Result, SimRng, Simulator, Subset,
-    data::load_json,
-    math::stats::Moments,
-    trial::simulate_by_group,
+    Dataset, Error, Result, SimRng, Simulator, Subset, data::load_json, math::stats::Moments, trial::simulate_by_group,
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -126,7 +123,9 @@ impl Fit {
         let (folder, path) = (folder.as_ref(), folder.as_ref().join(FIT_FILE));
         if !path.exists() {
             let folder = folder.display();
-            return Err(Error::Data(format!("{folder} holds no finished fit; run the fit to its end, or check the path")));
+            return Err(Error::Data(format!(
+                "{folder} holds no finished fit; run the fit to its end, or check the path"
+            )));
         }
         load_json(path)
     }
@@ -185,8 +184,10 @@ impl Fit {
         let simulator = |(index, fit): (usize, &&GroupFit)| {
             model.simulator(&fit.values(), dataset, SimRng::subseed(seed, 1 + index as u64))
         };
-        let simulators: Vec<Box<dyn Simulator>> = fitted.par_iter().enumerate().map(simulator).collect::<Result<_>>()?;
-        let simulator_of: Vec<_> = group_of.iter().map(|group| fitted.iter().position(|fit| fit.group == *group)).collect();
+        let simulators: Vec<Box<dyn Simulator>> =
+            fitted.par_iter().enumerate().map(simulator).collect::<Result<_>>()?;
+        let simulator_of: Vec<_> =
+            group_of.iter().map(|group| fitted.iter().position(|fit| fit.group == *group)).collect();
         simulate_by_group(&simulators, &simulator_of, &design, repeats, SimRng::subseed(seed, 0))
     }
 

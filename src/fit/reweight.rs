@@ -122,7 +122,8 @@ impl<'a, const ITEMS: usize> Tally<'a, ITEMS> {
     /// Somewhat wider than the trials' values on all scales.
     fn proposal(&self) -> Proposal {
         let mut values = Moments::default();
-        for (scale, set) in self.scales.iter().flat_map(|scale| self.outcomes.sets.iter().map(move |set| (scale, set))) {
+        for (scale, set) in self.scales.iter().flat_map(|scale| self.outcomes.sets.iter().map(move |set| (scale, set)))
+        {
             set.ratings.iter().for_each(|&rating| values.merge(Moments::repeated(scale.value(rating), set.trials)));
         }
         Proposal { mean: values.mean, sd: PROPOSAL_WIDTH * values.variance().sqrt().max(0.1) }
@@ -141,7 +142,8 @@ impl<'a, const ITEMS: usize> Tally<'a, ITEMS> {
 
     fn mean_sample_size(&self, scale: usize, floor: f64) -> f64 {
         let trials = self.outcomes.sets.iter().map(|set| set.trials as f64);
-        let variances = trials.clone().enumerate().map(|(set, trials)| trials / self.sample_size(set, scale).max(floor));
+        let variances =
+            trials.clone().enumerate().map(|(set, trials)| trials / self.sample_size(set, scale).max(floor));
         trials.sum::<f64>() / variances.sum::<f64>()
     }
 

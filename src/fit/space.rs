@@ -73,9 +73,12 @@ impl Space {
     /// The values at a `position` in the unit cube, where positive parameters are spaced by ratio. Ridges
     /// of a likelihood, such as a cost traded against noise, are straighter that way.
     pub fn by_ratio(&self, position: &[f64]) -> Vec<f64> {
-        self.values(position, |&Parameter { low, high, .. }, x| {
-            if low > 0.0 { low * (high / low).powf(x) } else { low + (high - low) * x }
-        })
+        self.values(
+            position,
+            |&Parameter { low, high, .. }, x| {
+                if low > 0.0 { low * (high / low).powf(x) } else { low + (high - low) * x }
+            },
+        )
     }
 
     /// The inverse of [`by_ratio`](Self::by_ratio).
@@ -103,7 +106,8 @@ impl Space {
         let mut values: Vec<f64> = self.parameters.iter().map(|parameter| parameter.low).collect();
         for (&index, &x) in self.free.iter().zip(position) {
             let parameter = &self.parameters[index];
-            values[index] = if x >= 1.0 { parameter.high } else { along(parameter, x).clamp(parameter.low, parameter.high) };
+            values[index] =
+                if x >= 1.0 { parameter.high } else { along(parameter, x).clamp(parameter.low, parameter.high) };
         }
         values
     }

@@ -107,7 +107,8 @@ fn share_of(trial: &Trial, item: usize) -> f64 {
 
 /// The place of `item` among the ratings, highest first and ties in position order.
 fn rank(ratings: &[f64], item: usize) -> usize {
-    let is_ahead = |&(other, &rating): &(usize, &f64)| rating > ratings[item] || (rating == ratings[item] && other < item);
+    let is_ahead =
+        |&(other, &rating): &(usize, &f64)| rating > ratings[item] || (rating == ratings[item] && other < item);
     ratings.iter().enumerate().filter(is_ahead).count()
 }
 

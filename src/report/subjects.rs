@@ -57,7 +57,10 @@ fn regress(measure: &Measure, trials: &[&Trial], range: RangeInclusive<f64>) -> 
         // The readings within a fixation repeat each other, so on average they count as one observation.
         (Predictor::Clock, _) => {
             let summary = TrialSummary::of(trials.iter().copied());
-            Regression::logistic(&points, (READING_MS * summary.mean_fixations / summary.mean_total_fixation_ms).min(1.0))
+            Regression::logistic(
+                &points,
+                (READING_MS * summary.mean_fixations / summary.mean_total_fixation_ms).min(1.0),
+            )
         }
         (_, Response::Probability) => Regression::logistic(&points, 1.0),
         _ => Regression::linear(&points),

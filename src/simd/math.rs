@@ -38,7 +38,7 @@ pub fn tail<S: Simd>(z: f32x16<S>) -> f32x16<S> {
     sixteenth_power(polynomial(z.min(FAR), ROOT))
 }
 
-/// 2ˣ for x ≤ 0, to 3e-6 of itself. It stops at 2⁻⁶⁰, well short of the slow subnormal numbers.
+/// 2ˣ for x up to 127, to 3e-6 of itself. It stops at 2⁻⁶⁰, well short of the slow subnormal numbers.
 #[inline(always)]
 pub fn exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     /// Adding this rounds to a whole number, and leaves that number in the lowest bits.

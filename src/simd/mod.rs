@@ -8,6 +8,8 @@
 //! instruction set that `dispatch!` picks at run time.
 
 mod bounds;
+#[cfg(feature = "data")]
+mod bump;
 mod column;
 mod decision;
 mod expected_maximum;
@@ -20,6 +22,8 @@ mod random;
 mod record;
 mod sample;
 
+#[cfg(feature = "data")]
+pub(crate) use bump::{Bump, BumpSums};
 pub(crate) use problem::{Obstacle, Problem, Truth};
 pub(crate) use record::Extra;
 

@@ -5,6 +5,8 @@ mod simulator;
 mod summary;
 
 pub use dataset::{Dataset, Subset};
+#[cfg(feature = "data")]
+pub(crate) use simulator::simulate_by_group;
 pub use simulator::{Simulator, simulate_like};
 pub use summary::TrialSummary;
 

@@ -11,13 +11,15 @@ use approx::assert_abs_diff_eq;
 use metamdp::data::{PolicyFile, read_trials};
 use std::fs;
 
-const MEASURES: [&str; 4] = ["mean_total_fixation_ms", "mean_fixations", "p_best_ties_excluded", "p_last_fixated_chosen"];
+const MEASURES: [&str; 4] =
+    ["mean_total_fixation_ms", "mean_fixations", "p_best_ties_excluded", "p_last_fixated_chosen"];
 
 #[test]
 fn optimize_saves_the_policies_that_it_reports() {
     let study = Study::new();
     let out = study.path("policies.json");
-    let found = json(&["optimize", "--items", "2", "--beta", "364", "--rollouts", "200000", "--seed", "1", "--out", &out]);
+    let found =
+        json(&["optimize", "--items", "2", "--beta", "364", "--rollouts", "200000", "--seed", "1", "--out", &out]);
     assert!(number(&found["reward"]["mean"]) > 0.365);
     let saved = PolicyFile::load(&out).unwrap();
     assert_eq!((saved.policies().len(), saved.policies()[0].beta()), (80, 364.0));
@@ -72,9 +74,13 @@ fn a_fits_folder_alone_drives_the_other_commands() {
 #[test]
 fn the_likelihood_is_finite_at_the_corners_of_the_ranges() {
     let study = Study::new();
-    for [sigma, sample, switch, beta, bias] in [["1", "0.01", "0.03", "500", "0"], ["5", "0.01", "0.03", "500", "1"], ["5", "0.001", "0.003", "100", "0"]] {
-        let corner = ["--sigma", sigma, "--sample-cost", sample, "--switch-cost", switch, "--beta", beta, "--prior-bias", bias];
-        let score = json(&[&["likelihood", &study.trials, "--simulations", "300", "--seed", "1"], &corner[..]].concat());
+    for [sigma, sample, switch, beta, bias] in
+        [["1", "0.01", "0.03", "500", "0"], ["5", "0.01", "0.03", "500", "1"], ["5", "0.001", "0.003", "100", "0"]]
+    {
+        let corner =
+            ["--sigma", sigma, "--sample-cost", sample, "--switch-cost", switch, "--beta", beta, "--prior-bias", bias];
+        let score =
+            json(&[&["likelihood", &study.trials, "--simulations", "300", "--seed", "1"], &corner[..]].concat());
         let [score, baseline] = ["log_likelihood", "baseline"].map(|field| number(&score["datasets"][0][field]));
         assert!(score >= baseline + 300.0 * 0.5_f64.ln() - 1e-9 && score < 0.0);
     }

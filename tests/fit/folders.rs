@@ -85,7 +85,8 @@ fn shards_merge_to_the_bytes_of_a_single_run_even_after_a_kill() {
 fn shards_of_a_recovery_merge_from_folders_of_their_own() {
     let study = Study::new();
     let [whole, first, second, other, merged] = ["whole", "1", "2", "other", "merged"].map(|name| study.path(name));
-    let run = |out, more: &[&str]| succeed(&study.job("recover", out, &[&["--truths", "3", "--points", "4"], more].concat()));
+    let run =
+        |out, more: &[&str]| succeed(&study.job("recover", out, &[&["--truths", "3", "--points", "4"], more].concat()));
     run(&whole, &["--seed", "1"]);
     run(&first, &["--seed", "1", "--shard", "1/2"]);
     run(&second, &["--seed", "1", "--shard", "2/2"]);

@@ -11,7 +11,8 @@ fn files() -> [String; 2] {
 
 #[track_caller]
 fn assert_edges(measured: &[f64], expected: &Value) {
-    let expected: Vec<f64> = expected.as_array().unwrap().iter().filter_map(Value::as_f64).filter(|&x| x > 0.0).collect();
+    let expected: Vec<f64> =
+        expected.as_array().unwrap().iter().filter_map(Value::as_f64).filter(|&x| x > 0.0).collect();
     assert_relative_eq!(measured, &expected[..], max_relative = 1e-12);
 }
 
@@ -45,7 +46,9 @@ fn the_published_parameters_score_as_in_the_authors_code() {
 #[ignore = "needs the human data"]
 fn the_model_predicts_the_odd_trials() {
     let [binary, trinary] = files();
-    for dataset in json(&["predict", &binary, &trinary, "--trials", "odd", "--seed", "1"])["datasets"].as_array().unwrap() {
+    for dataset in
+        json(&["predict", &binary, &trinary, "--trials", "odd", "--seed", "1"])["datasets"].as_array().unwrap()
+    {
         for measure in ["mean_total_fixation_ms", "mean_fixations", "p_best_ties_excluded", "p_last_fixated_chosen"] {
             let [human, model] = ["human", "model"].map(|who| number(&dataset[who][measure]));
             assert_relative_eq!(model, human, max_relative = 0.25);

@@ -75,7 +75,8 @@ fn reweighted_and_direct_probabilities_agree_within_sampling_error() {
     for items in [2, 3] {
         let people = simulated_dataset(items, 1).unwrap();
         let extremes = [[0.0, 0.0, 0.0], [10.0, 10.0, 10.0], [0.0, 10.0, 1.0], [3.0, 4.0, 2.0], [7.0, 2.0, 2.0]];
-        let design = people.with_trials(extremes.iter().map(|ratings| trial(&ratings[..items], 0, &[])).collect()).unwrap();
+        let design =
+            people.with_trials(extremes.iter().map(|ratings| trial(&ratings[..items], 0, &[])).collect()).unwrap();
         for prior_bias in [0.0, 1.0] {
             let mut parameters = SamplingParameters::PUBLISHED;
             parameters.prior_bias = prior_bias;

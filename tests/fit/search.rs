@@ -49,9 +49,11 @@ fn optimal_sampling_gives_its_parameters_back() {
 #[test]
 fn the_addm_gives_its_parameters_back() {
     let (looks, truths) = (glances(2, 10, 1), [0.0003, 0.5, 0.025]);
-    let addm = Addm::new(Parameters::new(truths[0], truths[1], truths[2]).unwrap(), FixationProcess::of(&looks).unwrap());
+    let addm =
+        Addm::new(Parameters::new(truths[0], truths[1], truths[2]).unwrap(), FixationProcess::of(&looks).unwrap());
     let datasets = [simulate_like(&addm, &looks, 1, 2).unwrap()];
-    let fit = fit(&AddmModel::new(&datasets, Subset::Even), &datasets, FitSettings::new(3).quick(true).simulations(400));
+    let fit =
+        fit(&AddmModel::new(&datasets, Subset::Even), &datasets, FitSettings::new(3).quick(true).simulations(400));
     assert_recovers(&fit, &truths);
     assert!(fit.groups[0].datasets[0].exact_log_likelihood.is_some());
 }
@@ -106,7 +108,8 @@ fn more_trials_recover_better() {
 #[test]
 fn bad_input_is_named_before_the_search() {
     let (data, settings, model) = (glances(2, 1, 1), FitSettings::new(1), OptimalSampling::new());
-    let with = |keep: fn(&Trial) -> bool| data.with_trials(data.trials().iter().filter(|&t| keep(t)).cloned().collect());
+    let with =
+        |keep: fn(&Trial) -> bool| data.with_trials(data.trials().iter().filter(|&t| keep(t)).cloned().collect());
     let cases = [
         (with(|trial| trial.id() < 9).unwrap(), settings.clone(), "too few trials"),
         (with(|trial| trial.id() % 2 == 1).unwrap(), settings.clone(), "no trial with an even id"),

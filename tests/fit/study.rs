@@ -39,5 +39,8 @@ impl Study {
 pub fn files(folder: impl AsRef<Path>) -> BTreeMap<String, String> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
     let named = paths.map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), path));
-    named.filter(|(name, _)| !name.starts_with('.')).map(|(name, path)| (name, fs::read_to_string(path).unwrap())).collect()
+    named
+        .filter(|(name, _)| !name.starts_with('.'))
+        .map(|(name, path)| (name, fs::read_to_string(path).unwrap()))
+        .collect()
 }

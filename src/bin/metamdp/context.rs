@@ -66,7 +66,9 @@ impl Context {
     pub fn keep_seed(&self, seed: u64) -> Result<()> {
         match self.seed_or(Some(seed)) {
             given if given == seed => Ok(()),
-            given => Err(Error::parameter("seed", format!("is {given}, but the job was started with {seed}; leave it out"))),
+            given => {
+                Err(Error::parameter("seed", format!("is {given}, but the job was started with {seed}; leave it out")))
+            }
         }
     }
 

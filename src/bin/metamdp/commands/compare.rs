@@ -24,7 +24,8 @@ pub struct Flags {
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let predictors = flags.folders.iter().map(|folder| Predictor::load(folder)).collect::<Result<Vec<_>>>()?;
     let names: Vec<String> = flags.folders.iter().map(|folder| folder.display().to_string()).collect();
-    let fits: Vec<(&str, &Fit)> = names.iter().map(String::as_str).zip(predictors.iter().filter_map(Predictor::fit)).collect();
+    let fits: Vec<(&str, &Fit)> =
+        names.iter().map(String::as_str).zip(predictors.iter().filter_map(Predictor::fit)).collect();
     let comparison = compare(&fits, predictors[0].fitted_data().unwrap_or_default(), context.seed())?;
     warn_of_unequal_simulations(&fits);
 
@@ -32,9 +33,11 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let mut fits_json = Vec::new();
     for ((&(name, fit), predictor), &log_likelihood) in fits.iter().zip(&predictors).zip(&comparison.log_likelihoods) {
         let free = fit.parameters().iter().filter(|parameter| parameter.is_free()).count();
-        let (model, free) = (predictor.model.name(), free * fit.groups.iter().filter(|group| group.is_fitted()).count());
+        let (model, free) =
+            (predictor.model.name(), free * fit.groups.iter().filter(|group| group.is_fitted()).count());
         of_fits.push([name.into(), model.into(), free.into(), log_likelihood.into()]);
-        fits_json.push(json!({ "name": name, "model": model, "free_parameters": free, "log_likelihood": log_likelihood }));
+        fits_json
+            .push(json!({ "name": name, "model": model, "free_parameters": free, "log_likelihood": log_likelihood }));
     }
     let mut of_pairs = Table::new(["better", "worse", "difference", "se", "subjects who agree"]);
     let mut pairs_json = Vec::new();

@@ -49,7 +49,10 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
             None | Some(Method::Reweight) if can_reweight => (Method::Reweight, PAPER_SIMULATIONS),
             None | Some(Method::Direct) => (Method::Direct, likelihood.affordable_simulations()),
             Some(Method::Reweight) => {
-                return Err(Error::parameter("method", "reweight serves optimal sampling of two or three items; use direct"));
+                return Err(Error::parameter(
+                    "method",
+                    "reweight serves optimal sampling of two or three items; use direct",
+                ));
             }
         };
         let (simulations, seed) = (flags.simulations.unwrap_or(simulations), SimRng::subseed(context.seed(), index));

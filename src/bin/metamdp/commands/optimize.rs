@@ -46,7 +46,8 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
 
 fn search<M: Voi>(mdp: &M, flags: &Flags, context: &Context) -> Result<()> {
     let [of_search, of_rollouts] = [0, 1].map(|part| SimRng::subseed(context.seed(), part));
-    let (beta, batch) = (flags.beta.unwrap_or(GREEDY), |rollouts| Batch::new(rollouts, of_rollouts).engine(flags.search.engine()));
+    let (beta, batch) =
+        (flags.beta.unwrap_or(GREEDY), |rollouts| Batch::new(rollouts, of_rollouts).engine(flags.search.engine()));
     let engine = evaluate(mdp, &Bmps::new([1.0, 0.0, 0.0], 0.0, beta)?, Worlds::Prior, batch(1))?.engine;
     let batch = batch(flags.rollouts.unwrap_or(if engine == metamdp::Engine::Simd { 1_000_000 } else { 50_000 }));
 
@@ -63,7 +64,9 @@ fn search<M: Voi>(mdp: &M, flags: &Flags, context: &Context) -> Result<()> {
     }
     let mut table = Table::new(["rank", "myopic", "item", "full", "cost"]);
     for (rank, policy) in (1_usize..=SHOWN).zip(&policies) {
-        table.push([rank.into()].into_iter().chain(policy.voi_weights().map(Cell::from)).chain([policy.cost_weight().into()]));
+        table.push(
+            [rank.into()].into_iter().chain(policy.voi_weights().map(Cell::from)).chain([policy.cost_weight().into()]),
+        );
     }
     let json = json!({
         "engine": all.engine,

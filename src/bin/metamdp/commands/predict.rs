@@ -24,13 +24,15 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    let ((predictor, datasets), subset) = (flags.parameters.with_data(&flags.data)?, flags.data.subset().unwrap_or_default());
+    let ((predictor, datasets), subset) =
+        (flags.parameters.with_data(&flags.data)?, flags.data.subset().unwrap_or_default());
     let mut table =
         Table::new(["data set", "", "trials", "fixation time (ms)", "fixations", "best chosen", "last fixated chosen"]);
     let mut results = Vec::new();
     for (index, dataset) in (0..).zip(&datasets) {
         let human = TrialSummary::of(dataset.select(subset)?.trials());
-        let repeats = flags.repeats.unwrap_or(SIMULATED_TRIALS.min(10_000_000 / dataset.items()).div_ceil(human.trials));
+        let repeats =
+            flags.repeats.unwrap_or(SIMULATED_TRIALS.min(10_000_000 / dataset.items()).div_ceil(human.trials));
         let simulated = predictor.simulate_like(dataset, subset, repeats, SimRng::subseed(context.seed(), index))?;
         let model = TrialSummary::of(simulated.trials());
         for (name, who, summary) in [(dataset.name(), "people", human), ("", "model", model)] {
@@ -46,6 +48,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
         }
         results.push(json!({ "name": dataset.name(), "items": dataset.items(), "human": human, "model": model }));
     }
-    let json = json!({ "model": predictor.model.name(), "parameters": predictor.parameters_json(), "datasets": results });
+    let json =
+        json!({ "model": predictor.model.name(), "parameters": predictor.parameters_json(), "datasets": results });
     context.show(json, format_args!("{}\n\n{table}", predictor.describe()))
 }

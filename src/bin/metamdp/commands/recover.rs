@@ -37,9 +37,11 @@ pub struct Flags {
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let (datasets, trials) = (flags.data.read()?, flags.data.subset().unwrap_or(Subset::Even));
     let truths = flags.truths.unwrap_or(if flags.fitting.quick { 64 } else { 256 });
-    let mut settings = RecoverySettings::new(truths, flags.fitting.settings(trials, Job::seed_for(&flags.out, context)?));
+    let mut settings =
+        RecoverySettings::new(truths, flags.fitting.settings(trials, Job::seed_for(&flags.out, context)?));
     if !flags.trial_count.is_empty() {
-        settings = settings.designs(flags.trial_count.iter().map(|&count| Design::new(format!("{count} trials")).trials(count)));
+        settings = settings
+            .designs(flags.trial_count.iter().map(|&count| Design::new(format!("{count} trials")).trials(count)));
     }
     let model = flags.fitting.model(&datasets, trials)?;
     let record = Recovering::new(model.model(), &datasets, settings)?.record();

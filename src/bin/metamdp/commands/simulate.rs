@@ -55,7 +55,9 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let datasets = match (predictor.fitted_data(), flags.items, predictor.model) {
         _ if flags.data.is_given() => flags.data.read()?,
         (Some(fitted), None, _) => fitted.to_vec(),
-        (_, _, BuiltIn::Addm(_)) => return Err(Error::Data("the aDDM draws its fixations from people; name DATA".into())),
+        (_, _, BuiltIn::Addm(_)) => {
+            return Err(Error::Data("the aDDM draws its fixations from people; name DATA".into()));
+        }
         (_, items, _) => vec![simulated_design(items.unwrap_or(3), SimRng::subseed(seed, u64::MAX))?],
     };
     let subset = flags.data.subset().unwrap_or_default();
@@ -75,20 +77,27 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     write_trials(&flags.out, &simulated)?;
 
     let trials: usize = simulated.iter().map(|dataset| dataset.trials().len()).sum();
-    let summarise = |dataset: &Dataset| {
-        json!({ "name": dataset.name(), "items": dataset.items(), "model": TrialSummary::of(dataset.trials()) })
-    };
+    let summarise = |dataset: &Dataset| json!({ "name": dataset.name(), "items": dataset.items(), "model": TrialSummary::of(dataset.trials()) });
     let json = json!({
         "model": predictor.model.name(),
         "parameters": predictor.parameters_json(),
         "trials": trials,
         "datasets": simulated.iter().map(summarise).collect::<Value>(),
     });
-    context.show(json, format_args!("{}\nWrote {trials} simulated trials to {}", predictor.describe(), flags.out.display()))
+    context.show(
+        json,
+        format_args!("{}\nWrote {trials} simulated trials to {}", predictor.describe(), flags.out.display()),
+    )
 }
 
 /// Runs the trials of `designs` again, one at a time, to see the beliefs behind them.
-fn trace(path: &Path, predictor: &Predictor, datasets: &[Dataset], designs: Vec<Dataset>, seed: u64) -> Result<Vec<Dataset>> {
+fn trace(
+    path: &Path,
+    predictor: &Predictor,
+    datasets: &[Dataset],
+    designs: Vec<Dataset>,
+    seed: u64,
+) -> Result<Vec<Dataset>> {
     let with_agent = |(index, (dataset, design))| match predictor.agent(dataset, SimRng::subseed(seed, index))? {
         Some(agent) => Ok((agent, design)),
         None => Err(Error::parameter("traces", "needs the optimal-sampling model, with one set of parameters")),

@@ -39,7 +39,8 @@ impl FittingFlags {
         let settings = FitSettings::new(seed).trials(trials).quick(self.quick);
         let settings = self.points.into_iter().fold(settings, FitSettings::points);
         let settings = self.simulations.into_iter().fold(settings, FitSettings::simulations);
-        let settings = self.range.iter().fold(settings, |settings, (name, low, high)| settings.range(name, *low, *high));
+        let settings =
+            self.range.iter().fold(settings, |settings, (name, low, high)| settings.range(name, *low, *high));
         self.fix.iter().fold(settings, |settings, (name, value)| settings.fix(name, *value))
     }
 }

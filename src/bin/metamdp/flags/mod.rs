@@ -1,7 +1,10 @@
 //! Groups of flags that several commands take.
 
 pub mod data;
+pub mod division;
+pub mod fitting;
 pub mod forgetting;
 pub mod model;
+pub mod parameters;
 pub mod policy;
 pub mod search;

@@ -90,9 +90,16 @@ fn group_json(fit: &GroupFit) -> Value {
 fn estimates_table(fit: &Fit) -> Table {
     let mut table = Table::new(["parameter", "mean", "sd", "range", ""]);
     for (estimate, parameter) in fit.estimates().iter().zip(fit.parameters()) {
-        let range = if parameter.is_free() { format!("{} to {}", parameter.low, parameter.high) } else { "fixed".into() };
+        let range =
+            if parameter.is_free() { format!("{} to {}", parameter.low, parameter.high) } else { "fixed".into() };
         let flag = if estimate.at_bound { "at bound" } else { "" };
-        table.push([parameter.name.as_str().into(), estimate.mean.into(), estimate.sd.into(), range.into(), flag.into()]);
+        table.push([
+            parameter.name.as_str().into(),
+            estimate.mean.into(),
+            estimate.sd.into(),
+            range.into(),
+            flag.into(),
+        ]);
     }
     table
 }
@@ -108,7 +115,9 @@ fn scores_text(fit: &GroupFit) -> String {
         }
         if let Some(sums) = scores.exact_log_likelihood {
             let (name, train, test) = (&scores.name, Cell::from(sums.train), Cell::from(sums.test));
-            exact += &format!("\nThe fit maximised the first-passage log-likelihood of {name}: train {train}, test {test}.\n");
+            exact += &format!(
+                "\nThe fit maximised the first-passage log-likelihood of {name}: train {train}, test {test}.\n"
+            );
         }
     }
     format!("{table}{exact}")

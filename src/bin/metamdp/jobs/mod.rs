@@ -16,7 +16,10 @@ use metamdp::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use std::{fs, path::{Path, PathBuf}};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 /// How the name of a figure's folder starts.
 const FIGURE: &str = "figure-";
@@ -89,9 +92,11 @@ impl Job {
             _ if Workspace::settings::<Self>(path)?.is_some() => Ok(path.to_owned()),
             [] => Ok(path.to_owned()),
             [only] => Ok(only.clone()),
-            [first, ..] => {
-                Err(Error::Data(format!("{} holds several jobs; name one, such as {}", path.display(), first.display())))
-            }
+            [first, ..] => Err(Error::Data(format!(
+                "{} holds several jobs; name one, such as {}",
+                path.display(),
+                first.display()
+            ))),
         }
     }
 
@@ -103,7 +108,10 @@ impl Job {
     /// Where the results of the job in `folder` go.
     fn out<'a>(&self, folder: &'a Path) -> &'a Path {
         let is_figure = folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(FIGURE));
-        folder.parent().filter(|_| is_figure && !matches!(self, Self::Fit { .. } | Self::Recover { .. })).unwrap_or(folder)
+        folder
+            .parent()
+            .filter(|_| is_figure && !matches!(self, Self::Fit { .. } | Self::Recover { .. }))
+            .unwrap_or(folder)
     }
 
     /// The seed for a job in `folder`: the one given, or else that of an earlier run there.
@@ -138,7 +146,9 @@ impl Job {
         let shared_tasks = if division.is_divided() { work.shared_tasks()? } else { 0 };
         let workspace = self.open(folder, datasets, division.shard)?;
         match division.shard {
-            None if division.slurm && !work.is_finished(&workspace) => slurm::submit(workspace, folder, shared_tasks, division),
+            None if division.slurm && !work.is_finished(&workspace) => {
+                slurm::submit(workspace, folder, shared_tasks, division)
+            }
             None => work.finish(&with_progress(workspace, tasks), self.out(folder)),
             Some(shard) => {
                 if !work.is_finished(&workspace) {
@@ -171,7 +181,9 @@ impl Job {
 
     fn work<'a>(&'a self, datasets: &'a [Dataset]) -> Result<Box<dyn Work + 'a>> {
         Ok(match self {
-            Self::Fit { model, record } => Box::new((model, Fitting::new(model.model(), datasets, record.settings.clone())?)),
+            Self::Fit { model, record } => {
+                Box::new((model, Fitting::new(model.model(), datasets, record.settings.clone())?))
+            }
             Self::Recover { model, record } | Self::FigureA { model, record } => {
                 let figure = if matches!(self, Self::FigureA { .. }) { "figure-a" } else { "scatter" };
                 Box::new((Recovering::new(model.model(), datasets, record.settings.clone())?, figure))

@@ -18,7 +18,7 @@ impl Work for (Recovering<'_>, &str) {
 
     fn tasks(&self, shard: Option<Shard>) -> Result<usize> {
         let shared = self.0.shared_tasks();
-Ok(self.0.truths() + shard.map_or(shared, |shard| shard.tasks(shared).count()))
+        Ok(self.0.truths() + shard.map_or(shared, |shard| shard.tasks(shared).count()))
     }
 
     fn is_finished(&self, workspace: &Workspace) -> bool {
@@ -31,7 +31,7 @@ Ok(self.0.truths() + shard.map_or(shared, |shard| shard.tasks(shared).count()))
 
     fn finish(&self, workspace: &Workspace, out: &Path) -> Result<Outcome> {
         let (recovering, figure) = self;
-let recovery = recovering.run(workspace)?;
+        let recovery = recovering.run(workspace)?;
         recovery_figure(&recovery).save(out, figure)?;
         let json = json!({ "truths": recovering.truths(), "designs": recovery.designs.iter().map(design_json).collect::<Value>() });
         Ok(Outcome { json, text: format!("{}\nSaved in {}, with {figure}.svg", recovery.table(), out.display()) })

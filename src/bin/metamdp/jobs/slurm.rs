@@ -49,7 +49,9 @@ pub fn submit(workspace: Workspace, folder: &Path, tasks: usize, flags: &Divisio
 fn write_script(path: &Path, command: &str, folder: &Path, flags: &str) -> Result<()> {
     let program = env::current_exe().map_err(|source| Error::read("the path of metamdp itself", source))?;
     write_atomically(path, |script| {
-        script.write_all(&[b"#!/bin/sh\nexec ", &*quoted(&program), b" ", command.as_bytes(), b" ", &quoted(folder)].concat())?;
+        script.write_all(
+            &[b"#!/bin/sh\nexec ", &*quoted(&program), b" ", command.as_bytes(), b" ", &quoted(folder)].concat(),
+        )?;
         writeln!(script, "{flags} --threads \"${{SLURM_CPUS_PER_TASK:-1}}\"")
     })
 }
@@ -74,7 +76,8 @@ fn sbatch(scripts: &Path, name: &str, log: &str, users: &[OsString], option: Opt
     let mut sbatch = Command::new("sbatch");
     sbatch.arg(format!("--job-name=metamdp-{name}")).arg(format!("--output={log}")).arg("--chdir").arg(scripts);
     sbatch.args(users).args(option).arg("--parsable").arg(scripts.join(name).with_extension("sh"));
-    let kept = format!("Nothing is lost: the scripts are in {}, and the same command submits them again", scripts.display());
+    let kept =
+        format!("Nothing is lost: the scripts are in {}, and the same command submits them again", scripts.display());
     let output = sbatch.output().map_err(|cause| {
         Error::Unsupported(format!("cannot run sbatch ({cause}); use --slurm where Slurm is on the PATH. {kept}"))
     })?;

@@ -5,7 +5,10 @@ mod bernoulli;
 mod free_samples;
 mod recovery;
 
-use crate::{context::Context, flags::{data::DataFlags, division::DivisionFlags}};
+use crate::{
+    context::Context,
+    flags::{data::DataFlags, division::DivisionFlags},
+};
 use metamdp::{Error, Result};
 use std::path::PathBuf;
 
@@ -44,9 +47,9 @@ pub struct Flags {
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     match flags.figure {
-        Figure::B | Figure::C | Figure::D if flags.division.is_divided() => {
-            Err(Error::Unsupported("only figures a and e are long enough to divide; leave out --shard and --slurm".into()))
-        }
+        Figure::B | Figure::C | Figure::D if flags.division.is_divided() => Err(Error::Unsupported(
+            "only figures a and e are long enough to divide; leave out --shard and --slurm".into(),
+        )),
         Figure::A => recovery::run(flags, context),
         Figure::B => addm::run(2, flags, context),
         Figure::C => addm::run(3, flags, context),

@@ -13,10 +13,15 @@ const TRIALS_A_SUBJECT: usize = 50;
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let folder = Job::figure_folder(&flags.out, 'a', flags.quick);
     let seed = Job::seed_for(&folder, context)?;
-    let datasets =
-        if flags.data.is_given() { flags.data.read()? } else { vec![simulated_dataset(2, seed)?, simulated_dataset(3, seed)?] };
+    let datasets = if flags.data.is_given() {
+        flags.data.read()?
+    } else {
+        vec![simulated_dataset(2, seed)?, simulated_dataset(3, seed)?]
+    };
     let of_one_subject = |(index, dataset): (usize, &Dataset)| {
-        Design::new(format!("{TRIALS_A_SUBJECT} trials of {} items", dataset.items())).dataset(index).trials(TRIALS_A_SUBJECT)
+        Design::new(format!("{TRIALS_A_SUBJECT} trials of {} items", dataset.items()))
+            .dataset(index)
+            .trials(TRIALS_A_SUBJECT)
     };
     let designs = [Design::new("all trials")].into_iter().chain(datasets.iter().enumerate().map(of_one_subject));
     let (truths, points, effort) = if flags.quick { (32, 96, QUICK_EFFORT) } else { (1024, 1024, 1.0) };
