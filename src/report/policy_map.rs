@@ -65,6 +65,6 @@ fn visits<P: Policy<Selection<Gaussian>>>(
             precision: item.precision(),
             is_sampled: index == sampled,
         }));
-    });
+    })?;
     Ok(visits)
 }

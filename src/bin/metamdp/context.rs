@@ -4,7 +4,6 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use metamdp::{Error, Result};
 use serde_json::Value;
 use std::{
-    ffi::OsString,
     fmt::Display,
     hash::{BuildHasher, RandomState},
     io::{self, Write},
@@ -33,16 +32,14 @@ pub struct Context {
     json: bool,
     given_seed: Option<u64>,
     used_seed: OnceLock<u64>,
-    /// The command line, with the config file's flags spelled out.
-    pub arguments: Vec<OsString>,
 }
 
 impl Context {
-    pub fn new(flags: &GlobalFlags, arguments: Vec<OsString>) -> Result<Self> {
+    pub fn new(flags: &GlobalFlags) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.map_or(0, usize::from));
         pool.build_global()
             .map_err(|cause| Error::Unsupported(format!("cannot start the threads ({cause}); lower --threads")))?;
-        Ok(Self { json: flags.json, given_seed: flags.seed, used_seed: OnceLock::new(), arguments })
+        Ok(Self { json: flags.json, given_seed: flags.seed, used_seed: OnceLock::new() })
     }
 
     /// The seed of this run, which [`show`](Self::show) then reports.

@@ -34,8 +34,8 @@ fn grammar() -> clap::Command {
 
 fn run() -> Result<()> {
     let arguments = config::expand(&grammar(), std::env::args_os().collect())?;
-    let cli = Cli::from_arg_matches(&grammar().get_matches_from(&arguments)).unwrap_or_else(|usage| usage.exit());
-    cli.command.run(&Context::new(&cli.global, arguments)?)
+    let cli = Cli::from_arg_matches(&grammar().get_matches_from(arguments)).unwrap_or_else(|usage| usage.exit());
+    cli.command.run(&Context::new(&cli.global)?)
 }
 
 /// Names a parameter as its flag, where it has one.
