@@ -1,10 +1,13 @@
 //! A policy's performance without sampling: probability is carried forward from the prior, a step at a time.
 
 use super::{
-    induction::{checked, is_distribution, outcomes},
+    induction::{is_distribution, outcomes},
     size::{Budget, Graph},
 };
-use crate::{Action, ActionProbabilities, Belief, Computation, Error, Finite, Policy, Result, math::argmax::maximum};
+use crate::{
+    Action, ActionProbabilities, Belief, Computation, Error, Finite, Policy, Result, math::argmax::maximum,
+    mdp::checked,
+};
 use rayon::prelude::*;
 use std::collections::{HashMap, hash_map::Entry};
 

@@ -1,8 +1,12 @@
 //! Backward induction for any finite model.
 
-use super::size::{Budget, Graph};
+use super::{
+    Optimum,
+    size::{Budget, Graph},
+};
 use crate::{
     Action, Error, Finite, Result,
+    mdp::checked,
     policies::softmax::{Softmax, acts_on_advantages},
 };
 use std::{collections::HashMap, fmt, sync::Arc};
@@ -103,13 +107,6 @@ pub(super) fn is_distribution(probabilities: impl Iterator<Item = f64>) -> bool 
     (total - 1.0).abs() <= 1e-9
 }
 
-pub(super) fn checked(what: &str, value: f64, belief: &impl fmt::Debug) -> Result<f64> {
-    if value.is_finite() {
-        return Ok(value);
-    }
-    Err(Error::Model(format!("the model gave a {what} of {value} in {belief:?}; run its laws to find the cause")))
-}
-
 fn endless(belief: &impl fmt::Debug) -> Error {
     Error::Model(format!(
         "computations lead from {belief:?} back to a belief with the same key; they must run out eventually, \
@@ -137,6 +134,11 @@ impl<M: Finite> Solution<M> {
     /// The optimal expected reward, from the prior.
     pub fn value(&self) -> f64 {
         self.value
+    }
+
+    /// The same, as the other solvers give it.
+    pub fn optimum(&self) -> Optimum {
+        Optimum { value: self.value, error: 0.0 }
     }
 
     /// The number of beliefs, after merging symmetric ones.

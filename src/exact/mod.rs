@@ -1,12 +1,16 @@
 //! Optimal policies, and performance without sampling.
 
+mod bernoulli;
+mod blinkered;
 mod evaluation;
 mod gaussian;
 mod induction;
 mod size;
 
+pub use bernoulli::{BernoulliOptimum, bernoulli_value};
+pub use blinkered::Blinkered;
 pub use evaluation::{Evaluation, evaluate, reward};
-pub use gaussian::{GaussianOptimum, Pairwise, gaussian_value};
+pub use gaussian::{GaussianOptimum, Pairwise, Tournament, gaussian_value};
 pub use induction::{Solution, solve};
 pub use size::MAX_BELIEFS;
 

@@ -1,1 +1,72 @@
-//! Property tests of models and of claims about them.
+//! Property tests for models, and for claims about them.
+//!
+//! [`check`] tests that a model obeys the laws that every metalevel MDP must, and [`claim`] tests a statement
+//! of your own. Both try beliefs that the model can reach, and shrink a failure to a short history.
+//!
+//! ```
+//! use metamdp::laws::{self, Cases, Verdict};
+//! use metamdp::{Costs, Gaussian, Sample, Selection, Voi};
+//! let mdp = Selection::new(vec![Gaussian::standard(2.0)?; 2], Costs::new(0.01, 0.0)?, 50)?;
+//! assert!(laws::check(&mdp, Cases::new(50, 1))?.all_held());
+//!
+//! let verdict = laws::claim(laws::reachable(&mdp, 20), Cases::new(200, 1), |case| {
+//!     let items = mdp.voi_item(&case.belief, Sample(0)) + mdp.voi_item(&case.belief, Sample(1));
+//!     laws::at_most(("full VOI", mdp.voi_full(&case.belief)), ("the sum of item VOIs", items), 0.0)
+//! })?;
+//! assert!(matches!(verdict, Verdict::Failed { .. }), "{verdict}");
+//! # Ok::<(), metamdp::Error>(())
+//! ```
+
+mod claim;
+mod compare;
+mod features;
+mod findings;
+mod items;
+mod law;
+mod optimum;
+mod reachable;
+mod simulated;
+
+pub use claim::{Cases, Judgement, Verdict, claim};
+pub use compare::{at_most, equal};
+pub use findings::{Finding, Findings};
+/// The version that [`reachable`] and [`claim`] use, for building strategies of your own.
+pub use proptest;
+pub use reachable::{History, Reached, reachable};
+
+use crate::{Finite, FiniteItem, ItemBelief, Result, Selection, SelectionBelief, Voi, math::argmax::maximum};
+use law::Examiner;
+
+/// The most sequences of outcomes, in any order, in a model that [`check_finite`] solves.
+const SOLVED_BELIEFS: f64 = 50_000.0;
+
+/// Checks every law of a [`Selection`]: the order of the VOI features, their meaning, the agreement of the
+/// item's methods with one another and with Bayes' rule, and the behaviour of BMPS.
+pub fn check<I: ItemBelief>(mdp: &Selection<I>, cases: Cases) -> Result<Findings<SelectionBelief<I>>> {
+    let widest = |_: &Selection<I>, belief: &SelectionBelief<I>| maximum(belief.items().iter().map(I::spread));
+    Examiner::new(mdp, cases, widest)?.examine(features::laws().into_iter().chain(items::laws()))
+}
+
+/// As [`check`], and then [`check_optimum`] with the sample limit cut so that the model is solved at once.
+pub fn check_finite<I: FiniteItem>(mdp: &Selection<I>, cases: Cases) -> Result<Findings<SelectionBelief<I>>> {
+    let outcomes = mdp.priors().iter().map(|prior| prior.observations().count()).sum::<usize>() as f64;
+    let sizes = (1..=mdp.max_samples().min(20)).scan(1.0, |size, samples| {
+        *size *= outcomes / samples as f64 + 1.0;
+        Some(*size)
+    });
+    let limit = sizes.take_while(|&size| size <= SOLVED_BELIEFS).count().max(mdp.max_samples().min(1));
+    let short = Selection::new(mdp.priors().to_vec(), mdp.costs()[0], limit)?.with_item_costs(mdp.costs())?;
+    Ok(check(mdp, cases)?.and(check_optimum(&short, cases)?))
+}
+
+/// Checks the laws of any model with VOI features, such as one that is no [`Selection`]. The meaning of the
+/// features is tested by simulation, so utilities must have a finite variance.
+pub fn check_mdp<M: Voi>(mdp: &M, cases: Cases) -> Result<Findings<M::Belief>> {
+    Examiner::new(mdp, cases, law::prior_scale)?.examine(features::laws().into_iter().chain(simulated::laws()))
+}
+
+/// Checks the laws of a [`Finite`] model's outcomes and of its optimum. It is an error if the model is too
+/// large to [solve](crate::exact::solve).
+pub fn check_optimum<M: Voi + Finite>(mdp: &M, cases: Cases) -> Result<Findings<M::Belief>> {
+    optimum::examine(&Examiner::new(mdp, cases, law::prior_scale)?)
+}

@@ -2,8 +2,10 @@
 
 pub(crate) mod argmax;
 pub(crate) mod beta;
+pub(crate) mod beta_table;
 pub(crate) mod envelope;
 pub(crate) mod expected_maximum;
+#[cfg(feature = "data")]
 pub(crate) mod minimize;
 pub(crate) mod normal;
 pub(crate) mod polygamma;

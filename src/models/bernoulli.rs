@@ -5,8 +5,9 @@ use crate::{
     error::within,
     item::numeric::{self, gain},
     math::{
-        argmax::Leaders,
+        argmax::{Leaders, maximum},
         beta::{ln_beta, split},
+        beta_table::expected_maximum,
     },
 };
 use rand::RngExt;
@@ -40,6 +41,12 @@ impl Bernoulli {
 
     fn total(&self) -> f64 {
         self.alpha + self.beta
+    }
+
+    /// Full VOI from a table, if the counts are small and whole, and the result is far above its rounding error.
+    fn tabulated_full(items: &[Self]) -> Option<f64> {
+        let best = maximum(items.iter().map(Self::mean));
+        Some(expected_maximum(items.iter().map(|item| (item.alpha, item.beta)))? - best).filter(|&full| full > 1e-9)
     }
 }
 
@@ -102,9 +109,15 @@ impl ItemBelief for Bernoulli {
 
     /// Quadrature is accurate in absolute terms only, so item VOI is the floor for a tiny result.
     fn voi_full(items: &[Self]) -> f64 {
-        let leaders = Leaders::of(items.iter().map(Self::mean));
-        let each = items.iter().enumerate().map(|(index, item)| item.voi_item(leaders.rival(index)));
-        each.fold(numeric::voi_full(items), f64::max)
+        Self::tabulated_full(items).unwrap_or_else(|| {
+            let leaders = Leaders::of(items.iter().map(Self::mean));
+            let each = items.iter().enumerate().map(|(index, item)| item.voi_item(leaders.rival(index)));
+            each.fold(numeric::voi_full(items), f64::max)
+        })
+    }
+
+    fn voi_full_bounds(items: &[Self]) -> Option<(f64, f64)> {
+        Self::tabulated_full(items).map(|full| (full, full))
     }
 }
 

@@ -43,6 +43,11 @@ impl Bmps {
         Ok(Self { myopic, item, full, cost: cost_weight, softmax: Softmax::new(beta)? })
     }
 
+    /// The meta-greedy policy, which goes on only while one more computation pays for itself.
+    pub fn myopic(beta: f64) -> Result<Self> {
+        Self::new([1.0, 0.0, 0.0], 0.0, beta)
+    }
+
     /// The weights on myopic, item and full VOI.
     pub fn voi_weights(&self) -> [f64; 3] {
         [self.myopic, self.item, self.full]

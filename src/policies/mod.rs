@@ -1,6 +1,16 @@
 //! The policies that need no solver.
 
 mod bmps;
+mod equal_allocation;
+mod look_ahead;
+mod random;
+mod sampling;
 pub(crate) mod softmax;
+mod thompson;
 
 pub use bmps::Bmps;
+pub use equal_allocation::EqualAllocation;
+pub use look_ahead::LookAhead;
+pub use random::Random;
+pub use sampling::Sampling;
+pub use thompson::Thompson;

@@ -63,3 +63,16 @@ fn voi_names_the_line_and_the_field_at_fault() {
     refuse("correlated-gaussian", &correlated("[[1, 2], [2, 1]]"), &["not positive semi-definite"]);
     cli::refuse(&["voi", "no-such-file.jsonl"], &["no-such-file.jsonl"]);
 }
+
+#[test]
+fn check_runs_the_laws_of_each_model() {
+    for (model, laws) in
+        [("gaussian", 17), ("bernoulli", 23), ("normal-inverse-gamma", 17), ("correlated-gaussian", 10)]
+    {
+        let results = cli::json(&["check", "--model", model, "--cases", "16", "--seed", "1"]);
+        assert_eq!((&results["held"], results["laws"].as_array().unwrap().len()), (&true.into(), laws));
+    }
+    cli::refuse(&["check", "--cases", "0"], &["--cases"]);
+    cli::refuse(&["check", "--model", "correlated-gaussian", "--covariance", "1,2,2,1"], &["positive semi-definite"]);
+    cli::refuse(&["check", "--model", "normal-inverse-gamma", "--prior-alpha", "0.4"], &["--prior-alpha", "mean"]);
+}

@@ -5,6 +5,10 @@ mod common;
 #[path = "../../examples/gamma_poisson/model.rs"]
 mod gamma_poisson;
 
+#[cfg(feature = "laws")]
+mod claims;
 #[cfg(feature = "cli")]
 mod commands;
+#[cfg(feature = "laws")]
+mod laws;
 mod reference;

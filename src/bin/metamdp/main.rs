@@ -5,7 +5,9 @@ mod config;
 mod context;
 mod flags;
 mod jobs;
+mod policies;
 mod predictor;
+mod reporter;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use commands::Command;

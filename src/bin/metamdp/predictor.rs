@@ -2,7 +2,7 @@
 
 use crate::jobs::Job;
 use metamdp::{
-    Dataset, Error, Result, SimRng, Subset,
+    Dataset, Error, Result, SimRng, Subset, addm,
     fit::{AddmModel, Fit, Model, OptimalSampling, SamplingAgent, SamplingParameters},
     simulate_like,
 };
@@ -32,6 +32,23 @@ impl BuiltIn {
             Self::Addm(_) => "addm",
         }
     }
+
+    /// Its name in a figure.
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::OptimalSampling(_) => "Optimal sampling",
+            Self::Addm(_) => "aDDM",
+        }
+    }
+
+    /// The published value of each parameter.
+    pub fn published(&self) -> Vec<f64> {
+        let addm = addm::Parameters::PUBLISHED;
+        match self {
+            Self::OptimalSampling(_) => SamplingParameters::PUBLISHED.values().to_vec(),
+            Self::Addm(_) => vec![addm.d(), addm.theta(), addm.sigma()],
+        }
+    }
 }
 
 pub struct Predictor {
@@ -46,9 +63,17 @@ impl Predictor {
         Self { model, values, fitted: None }
     }
 
-    /// The optimal-sampling model at the published parameters.
-    pub fn published() -> Self {
-        Self::at(BuiltIn::OptimalSampling(OptimalSampling::new()), SamplingParameters::PUBLISHED.values().to_vec())
+    /// The optimal-sampling model and the aDDM, at their published parameters.
+    pub fn published() -> [Self; 2] {
+        let models =
+            [BuiltIn::OptimalSampling(OptimalSampling::new()), BuiltIn::Addm(AddmModel::new(&[], Subset::All))];
+        models.map(|model| Self::at(model, model.published()))
+    }
+
+    /// The `fit` of `model` to `datasets`.
+    pub fn fitted(model: BuiltIn, fit: Fit, datasets: Vec<Dataset>) -> Self {
+        let values = fit.estimates().iter().map(|estimate| estimate.mean).collect();
+        Self { model, values, fitted: Some((fit, datasets)) }
     }
 
     /// The finished fit in `folder`.
@@ -57,8 +82,7 @@ impl Predictor {
         let Job::Fit { model, .. } = job else {
             return Err(Error::Data(format!("{} holds another job than a fit", folder.display())));
         };
-        let values = fit.estimates().iter().map(|estimate| estimate.mean).collect();
-        Ok(Self { model, values, fitted: Some((fit, job.load_trials(folder)?)) })
+        Ok(Self::fitted(model, fit, job.load_trials(folder)?))
     }
 
     pub fn fit(&self) -> Option<&Fit> {

@@ -90,7 +90,7 @@ impl Problem {
     }
 
     /// The move that the sample after `count` others makes in a mean, in units.
-    fn move_sd(&self, count: usize) -> f64 {
+    pub fn move_sd(&self, count: usize) -> f64 {
         let noise = self.prior.precision() * self.prior.sigma().powi(2);
         let (before, all) = (noise + count as f64, self.max_samples as f64);
         (noise / before * (noise + all) / (before + 1.0) / all).sqrt()

@@ -2,11 +2,15 @@
 
 mod grid;
 mod lattice;
+mod one_item;
 mod optimum;
 mod pairwise;
+mod tournament;
 
+pub(super) use one_item::OneItemGains;
 pub use optimum::{GaussianOptimum, gaussian_value};
 pub use pairwise::Pairwise;
+pub use tournament::Tournament;
 
 use super::{Optimum, alike};
 use crate::{Error, Gaussian, ItemBelief, Result, Selection, SelectionBelief};
@@ -64,9 +68,6 @@ fn refine(problem: &Problem, means: &[f64], keeps_gains: bool) -> (Optimum, Gain
             unit * sweep.first.between(lead / (spacing * unit), split / (spacing * unit))
         };
         let value = (0..problem.items).map(|item| gain(item) - problem.costs.of(item, None)).fold(0.0, f64::max);
-        if std::env::var_os("DBG").is_some() {
-            eprintln!("h {spacing} value {value:.6} cells {}", sweep.cells);
-        }
         (value, sweep.cells as f64, sweep.gains)
     };
     let dimensions = problem.items as f64 - 1.0;

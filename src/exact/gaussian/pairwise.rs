@@ -7,6 +7,21 @@ use crate::{
 };
 use std::sync::Arc;
 
+/// The solution of the two-item problem.
+#[derive(Clone, Debug)]
+pub(super) struct Contests(Arc<Gains>);
+
+impl Contests {
+    pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
+        Ok(Self(Arc::new(refine(&problem(mdp, 2)?, &[0.0; 2], true).1)))
+    }
+
+    /// What sampling `item` is worth, before that sample's cost, if `other` is its only rival.
+    pub fn gain(&self, belief: &SelectionBelief<Gaussian>, item: usize, other: usize) -> f64 {
+        self.0.of(standing(belief, item), [standing(belief, other), Standing::ABSENT])
+    }
+}
+
 /// A near-optimal policy for any number of [`Gaussian`] items, which needs no search.
 ///
 /// It solves the two-item problem once, and values a sample as that solution would if only the leader and
@@ -22,15 +37,14 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Pairwise {
-    gains: Arc<Gains>,
+    contests: Contests,
     softmax: Softmax,
 }
 
 impl Pairwise {
     /// The greedy policy for `mdp`, or for any other number of the same items at the same costs.
     pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        let (_, gains) = refine(&problem(mdp, 2)?, &[0.0; 2], true);
-        Ok(Self { gains: Arc::new(gains), softmax: Softmax::GREEDY })
+        Ok(Self { contests: Contests::new(mdp)?, softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -46,7 +60,7 @@ impl Pairwise {
     ) -> impl Iterator<Item = (Sample, f64)> {
         let leader = belief.leader();
         mdp.computations(belief).map(move |sample @ Sample(item)| {
-            let against = |other| self.gains.of(standing(belief, item), [standing(belief, other), Standing::ABSENT]);
+            let against = |other| self.contests.gain(belief, item, other);
             let others = (0..belief.items().len()).filter(|&other| other != leader);
             let gain = if item == leader { others.map(against).fold(0.0, f64::max) } else { against(leader) };
             (sample, gain - mdp.cost(belief, sample))

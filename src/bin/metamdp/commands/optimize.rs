@@ -4,7 +4,7 @@ use crate::{
     context::Context,
     flags::{
         model::{ModelFlags, with_model},
-        search::SearchFlags,
+        search::{SearchFlags, default_rollouts},
     },
 };
 use metamdp::{
@@ -31,7 +31,7 @@ pub struct Flags {
     /// Scale the search's rollouts, by 0.01 to 1,000
     #[arg(long, value_name = "X", default_value_t = 1.0)]
     effort: f64,
-    /// Fresh rollouts for each reward that is reported [default: 1,000,000 on the SIMD engine, else 50,000]
+    /// Fresh rollouts for each reward that is reported [default: 1,000,000 on the SIMD engine, else 100,000]
     #[arg(long, value_name = "N")]
     rollouts: Option<u64>,
     #[command(flatten)]
@@ -48,8 +48,8 @@ fn search<M: Voi>(mdp: &M, flags: &Flags, context: &Context) -> Result<()> {
     let [of_search, of_rollouts] = [0, 1].map(|part| SimRng::subseed(context.seed(), part));
     let (beta, batch) =
         (flags.beta.unwrap_or(GREEDY), |rollouts| Batch::new(rollouts, of_rollouts).engine(flags.search.engine()));
-    let engine = evaluate(mdp, &Bmps::new([1.0, 0.0, 0.0], 0.0, beta)?, Worlds::Prior, batch(1))?.engine;
-    let batch = batch(flags.rollouts.unwrap_or(if engine == metamdp::Engine::Simd { 1_000_000 } else { 50_000 }));
+    let engine = evaluate(mdp, &Bmps::myopic(beta)?, Worlds::Prior, batch(1))?.engine;
+    let batch = batch(flags.rollouts.unwrap_or(default_rollouts(engine)));
 
     let policies = optimize(mdp, flags.search.search(beta, of_search).effort(flags.effort))?;
     if let Some(path) = &flags.out {

@@ -1,12 +1,25 @@
 //! `metamdp solve`.
 
-use crate::context::Context;
-use metamdp::{Error, Result};
+use crate::{
+    context::Context,
+    flags::model::{ModelFlags, with_model},
+    policies::Solvable,
+};
+use metamdp::{Result, exact::Optimum};
+use serde_json::json;
 
-/// Not built yet
+/// Compute the highest reward that any policy can earn
 #[derive(clap::Args)]
-pub struct Flags {}
+#[command(after_help = "Example:\n  metamdp solve --items 2")]
+pub struct Flags {
+    #[command(flatten)]
+    model: ModelFlags,
+}
 
-pub fn run(_: &Flags, _: &Context) -> Result<()> {
-    Err(Error::Unsupported("solve is not built yet".into()))
+pub fn run(flags: &Flags, context: &Context) -> Result<()> {
+    let Optimum { value, error, .. } = with_model!(&flags.model.build()?, mdp => mdp.optimum())?;
+    let accuracy =
+        if error > 0.0 { format!("{value:.6}, to within about {error:.1e}") } else { format!("{value:.12}") };
+    let text = format!("{}\n\nThe optimal policy earns {accuracy}", flags.model.describe());
+    context.show(json!({ "value": value, "error": error }), text)
 }

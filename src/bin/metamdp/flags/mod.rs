@@ -6,5 +6,4 @@ pub mod fitting;
 pub mod forgetting;
 pub mod model;
 pub mod parameters;
-pub mod policy;
 pub mod search;

@@ -4,8 +4,8 @@ use super::{data::DataFlags, search::SearchFlags};
 use crate::predictor::{BuiltIn, Predictor};
 use clap::ValueEnum;
 use metamdp::{
-    Dataset, Error, Result, Subset, addm,
-    fit::{AddmModel, OptimalSampling, SamplingParameters, SamplingPolicy},
+    Dataset, Error, Result, Subset,
+    fit::{AddmModel, OptimalSampling, SamplingPolicy},
 };
 use std::path::PathBuf;
 
@@ -110,22 +110,18 @@ impl ParameterFlags {
             ("prior_bias", self.prior_bias),
         ];
         let of_addm = [("d", self.d), ("theta", self.theta)];
-        let (given, published, foreign, owner) = match self.behaviour.model {
+        let (given, foreign, owner) = match self.behaviour.model {
             ModelName::OptimalSampling => {
-                let given = [&[self.sigma][..], &of_sampling.map(|(_, value)| value)].concat();
-                (given, SamplingParameters::PUBLISHED.values().to_vec(), &of_addm[..], "addm")
+                ([&[self.sigma][..], &of_sampling.map(|(_, value)| value)].concat(), &of_addm[..], "addm")
             }
-            ModelName::Addm => {
-                let published = addm::Parameters::PUBLISHED;
-                let published = vec![published.d(), published.theta(), published.sigma()];
-                (vec![self.d, self.theta, self.sigma], published, &of_sampling[..], "optimal-sampling")
-            }
+            ModelName::Addm => (vec![self.d, self.theta, self.sigma], &of_sampling[..], "optimal-sampling"),
         };
         if let Some((name, _)) = foreign.iter().find(|(_, value)| value.is_some()) {
             return Err(misplaced(name, owner));
         }
-        let values = given.into_iter().zip(published).map(|(given, published)| given.unwrap_or(published)).collect();
-        Ok(Predictor::at(self.behaviour.build(&[], Subset::All, 1.0)?, values))
+        let model = self.behaviour.build(&[], Subset::All, 1.0)?;
+        let values = given.into_iter().zip(model.published()).map(|(given, published)| given.unwrap_or(published));
+        Ok(Predictor::at(model, values.collect()))
     }
 }
 

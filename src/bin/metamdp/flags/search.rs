@@ -48,3 +48,8 @@ impl SearchFlags {
         PolicySearch::new(seed).beta(beta).optimizer(self.optimizer()).engine(self.engine())
     }
 }
+
+/// Enough rollouts for a reward to about three decimals, in seconds.
+pub fn default_rollouts(engine: Engine) -> u64 {
+    if engine == Engine::Simd { 1_000_000 } else { 100_000 }
+}

@@ -87,7 +87,7 @@ fn group_json(fit: &GroupFit) -> Value {
     })
 }
 
-fn estimates_table(fit: &Fit) -> Table {
+pub fn estimates_table(fit: &Fit) -> Table {
     let mut table = Table::new(["parameter", "mean", "sd", "range", ""]);
     for (estimate, parameter) in fit.estimates().iter().zip(fit.parameters()) {
         let range =

@@ -1,8 +1,12 @@
 //! Long jobs. Each lives in a folder that is enough to go on with it, on any machine.
 
+mod cost_grid;
 mod fit;
 mod recovery;
 mod slurm;
+
+pub use cost_grid::CostGrid;
+pub use fit::estimates_table;
 
 use crate::{
     context::{Context, progress},
@@ -43,6 +47,7 @@ pub enum Job {
         #[serde(flatten)]
         record: Record<RecoverySettings>,
     },
+    FigureE(CostGrid),
 }
 
 /// A job that is ready to run.
@@ -123,6 +128,7 @@ impl Job {
         match self {
             Self::Fit { record, .. } => record.settings.seed(),
             Self::Recover { record, .. } | Self::FigureA { record, .. } => record.settings.seed(),
+            Self::FigureE(grid) => grid.seed,
         }
     }
 
@@ -188,6 +194,7 @@ impl Job {
                 let figure = if matches!(self, Self::FigureA { .. }) { "figure-a" } else { "scatter" };
                 Box::new((Recovering::new(model.model(), datasets, record.settings.clone())?, figure))
             }
+            Self::FigureE(grid) => Box::new(*grid),
         })
     }
 
@@ -195,6 +202,7 @@ impl Job {
         match self {
             Self::Fit { record, .. } => &record.datasets,
             Self::Recover { record, .. } | Self::FigureA { record, .. } => &record.datasets,
+            Self::FigureE(_) => &[],
         }
     }
 
@@ -211,7 +219,7 @@ fn trials_file(folder: &Path, dataset: usize) -> PathBuf {
     folder.join(format!("trials-{}.csv", dataset + 1))
 }
 
-fn with_progress(workspace: Workspace, tasks: usize) -> Workspace {
+pub fn with_progress(workspace: Workspace, tasks: usize) -> Workspace {
     let bar = progress("Simulating", tasks);
     workspace.on_task(move |was_done_before| {
         bar.inc(1);

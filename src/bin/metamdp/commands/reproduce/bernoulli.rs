@@ -1,9 +1,14 @@
-//! A figure.
+//! Figure E: BMPS beside the optimum in the Bernoulli model.
 
 use super::Flags;
-use crate::context::Context;
-use metamdp::{Error, Result};
+use crate::{
+    context::Context,
+    jobs::{CostGrid, Job},
+};
+use metamdp::Result;
 
-pub fn run(_: &Flags, _: &Context) -> Result<()> {
-    Err(Error::Unsupported("this figure is not built yet".into()))
+pub fn run(flags: &Flags, context: &Context) -> Result<()> {
+    let folder = Job::figure_folder(&flags.out, 'e', flags.quick);
+    let grid = CostGrid { seed: Job::seed_for(&folder, context)?, quick: flags.quick };
+    Job::FigureE(grid).run(&folder, &[], &flags.division)?.show(context)
 }

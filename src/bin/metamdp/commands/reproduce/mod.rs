@@ -9,7 +9,8 @@ use crate::{
     context::Context,
     flags::{data::DataFlags, division::DivisionFlags},
 };
-use metamdp::{Error, Result};
+use metamdp::{Error, Result, report};
+use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -45,11 +46,24 @@ pub struct Flags {
     division: DivisionFlags,
 }
 
+impl Flags {
+    /// Saves the figure with this `letter`, and says so after `text`.
+    fn save(&self, figure: &report::Figure, letter: char, text: &str, context: &Context) -> Result<()> {
+        let name = format!("figure-{letter}");
+        figure.save(&self.out, &name)?;
+        let path = self.out.join(name).with_extension("svg");
+        context.show(json!({ "figure": path }), format_args!("{text}Saved {}", path.display()))
+    }
+}
+
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     match flags.figure {
         Figure::B | Figure::C | Figure::D if flags.division.is_divided() => Err(Error::Unsupported(
             "only figures a and e are long enough to divide; leave out --shard and --slurm".into(),
         )),
+        Figure::D | Figure::E if flags.data.is_given() => {
+            Err(Error::Unsupported("figures d and e use no data; leave out the files".into()))
+        }
         Figure::A => recovery::run(flags, context),
         Figure::B => addm::run(2, flags, context),
         Figure::C => addm::run(3, flags, context),

@@ -1,1 +1,0 @@
-//! `--policy`: the policies that commands know by name.

@@ -1,0 +1,57 @@
+//! The pairwise policy, allowing for the contest that can follow.
+
+use super::pairwise::Contests;
+use crate::{
+    Gaussian, MetalevelMdp, Result, Sample, Selection, SelectionBelief,
+    math::argmax::Leaders,
+    policies::softmax::{Softmax, acts_on_advantages},
+};
+
+/// A policy for any number of [`Gaussian`] items that needs no search, and earns more than
+/// [`Pairwise`](super::Pairwise) from the same table. It serves the same models.
+///
+/// Pairwise leaves a contest as soon as another is worth more, although that one would keep. Here a sample is
+/// worth its own contest with the leader plus the best of the other contests, so contests get finished.
+#[derive(Clone, Debug)]
+pub struct Tournament {
+    contests: Contests,
+    softmax: Softmax,
+}
+
+impl Tournament {
+    /// The greedy policy for `mdp`, or for any other number of the same items at the same costs.
+    pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
+        Ok(Self { contests: Contests::new(mdp)?, softmax: Softmax::GREEDY })
+    }
+
+    /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
+    pub fn softmax(&self, beta: f64) -> Result<Self> {
+        Ok(Self { softmax: Softmax::new(beta)?, ..self.clone() })
+    }
+
+    /// How much more than stopping each sample earns, over its own contest and the best other one.
+    pub fn advantages(
+        &self,
+        mdp: &Selection<Gaussian>,
+        belief: &SelectionBelief<Gaussian>,
+    ) -> impl Iterator<Item = (Sample, f64)> {
+        // For each item's contest, the gains from sampling it and from sampling the leader.
+        let leader = belief.leader();
+        let gains = |item| match item == leader {
+            true => [0.0; 2],
+            false => [self.contests.gain(belief, item, leader), self.contests.gain(belief, leader, item)],
+        };
+        let gains: Vec<[f64; 2]> = (0..belief.items().len()).map(gains).collect();
+        let to_open = mdp.costs()[0].sample_cost() + mdp.costs()[0].switch_cost();
+        let contests = Leaders::of(gains.iter().map(|gains| gains[0].max(gains[1]) - to_open));
+        let later = move |item| contests.rival(item).max(0.0);
+        let rivals = (0..gains.len()).filter(|&item| item != leader);
+        let of_leader = rivals.map(|item| gains[item][1] + later(item)).fold(0.0, f64::max);
+        mdp.computations(belief).map(move |sample @ Sample(item)| {
+            let gain = if item == leader { of_leader } else { gains[item][0] + later(item) };
+            (sample, gain - mdp.cost(belief, sample))
+        })
+    }
+}
+
+acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for Tournament);

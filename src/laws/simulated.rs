@@ -1,0 +1,100 @@
+//! The meaning of the VOI features in any model, by simulation.
+
+use super::{
+    compare::averages,
+    law::{Examiner, Law, Ruling},
+};
+use crate::{Belief, Voi, math::argmax::maximum};
+
+const DRAWS: usize = 8000;
+/// Where each draw takes a full VOI.
+const COSTLY_DRAWS: usize = 1000;
+/// The most options whose utilities are examined.
+const OPTIONS: usize = 8;
+
+pub(super) const MARTINGALE: &str = "means are martingales";
+pub(super) const MYOPIC: &str = "myopic VOI is the expected rise in stop value, free of costs";
+pub(super) const FULL_FALLS: &str = "a computation lowers full VOI by its myopic VOI, on average";
+
+pub(super) fn laws<M: Voi>() -> [Law<'static, M>; 5] {
+    [
+        Law::new("sampled worlds have the expected utilities", worlds_have_the_means).costly(),
+        Law::new(MARTINGALE, means_are_martingales).costly(),
+        Law::new(MYOPIC, myopic_is_the_rise).costly(),
+        Law::new("full VOI is the expected gain from knowing the world", full_is_the_gain).costly(),
+        Law::new(FULL_FALLS, full_falls_by_myopic).costly(),
+    ]
+}
+
+/// The furthest that any of the `draws` of the utilities lies from those expected in `belief`.
+fn reach(belief: &impl Belief, draws: &[Vec<f64>]) -> f64 {
+    let distances = |draw| belief.expected_utilities().zip::<&Vec<f64>>(draw).map(|(mean, drawn)| (drawn - mean).abs());
+    maximum(draws.iter().flat_map(distances))
+}
+
+fn true_utilities<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Vec<Vec<f64>> {
+    let (rng, options) = (&mut examiner.rng(), 0..belief.expected_utilities().count());
+    let utilities = |world| options.clone().map(|option| examiner.mdp.utility(&world, option)).collect();
+    (0..DRAWS).map(|_| utilities(belief.sample_world(rng))).collect()
+}
+
+fn have_the_means<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief, what: &str, draws: &[Vec<f64>]) -> Ruling {
+    let reach = reach(belief, draws);
+    belief.expected_utilities().take(OPTIONS).enumerate().try_for_each(|(option, mean)| {
+        let (name, drawn) = (format!("{what} of option {option}"), Vec::from_iter(draws.iter().map(|all| all[option])));
+        averages(&name, &drawn, ("its expected utility", mean), reach, examiner.slack(belief))
+    })
+}
+
+fn worlds_have_the_means<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling {
+    have_the_means(examiner, belief, "the mean utility", &true_utilities(examiner, belief))
+}
+
+fn next_beliefs<M: Voi>(
+    examiner: &Examiner<'_, M>,
+    belief: &M::Belief,
+    computation: M::Computation,
+) -> impl Iterator<Item = M::Belief> {
+    let mut rng = examiner.rng();
+    (0..DRAWS).map(move |_| examiner.after(belief, computation, &mut rng))
+}
+
+fn means_are_martingales<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling {
+    examiner.each_computation(belief, |computation| {
+        let means = next_beliefs(examiner, belief, computation).map(|next| next.expected_utilities().collect());
+        have_the_means(examiner, belief, "the average next mean", &Vec::from_iter(means))
+    })
+}
+
+/// Gains are measured against the option that would be chosen now, which takes out most of their noise.
+fn myopic_is_the_rise<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling {
+    let (mdp, choice) = (examiner.mdp, examiner.mdp.choose(belief, &mut examiner.rng()));
+    examiner.each_computation(belief, |computation| {
+        let (gains, means): (Vec<f64>, Vec<Vec<f64>>) = next_beliefs(examiner, belief, computation)
+            .map(|next| {
+                let means: Vec<f64> = next.expected_utilities().collect();
+                (mdp.stop_value(&next) - means[choice], means)
+            })
+            .unzip();
+        let myopic = ("myopic VOI", mdp.voi_myopic(belief, computation));
+        averages("the mean rise", &gains, myopic, reach(belief, &means), examiner.slack(belief))
+    })
+}
+
+fn full_is_the_gain<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling {
+    let (worlds, choice) = (true_utilities(examiner, belief), examiner.mdp.choose(belief, &mut examiner.rng()));
+    let gains: Vec<f64> = worlds.iter().map(|world| maximum(world.iter().copied()) - world[choice]).collect();
+    let full = ("full VOI", examiner.mdp.voi_full(belief));
+    averages("the mean gain", &gains, full, reach(belief, &worlds), examiner.slack(belief))
+}
+
+fn full_falls_by_myopic<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling {
+    let (mdp, full) = (examiner.mdp, examiner.mdp.voi_full(belief));
+    examiner.each_computation(belief, |computation| {
+        let after = next_beliefs(examiner, belief, computation).take(COSTLY_DRAWS).map(|next| mdp.voi_full(&next));
+        let after: Vec<f64> = after.collect();
+        let expected = ("full less myopic VOI", full - mdp.voi_myopic(belief, computation));
+        let reach = maximum(after.iter().map(|after| (after - full).abs()));
+        averages("the mean full VOI afterwards", &after, expected, reach, examiner.slack(belief))
+    })
+}

@@ -1,0 +1,83 @@
+//! The Gaussian optimum, and the policies made from the two-item table.
+
+use crate::{
+    common::{assert_agrees, paper_model},
+    exactly, reward, rows,
+};
+use approx::assert_abs_diff_eq;
+use metamdp::{
+    Costs, Estimate, Gaussian, Policy, PolicySearch, Selection,
+    exact::{GaussianOptimum, Pairwise, Tournament, gaussian_value},
+    race,
+};
+
+type Model = Selection<Gaussian>;
+
+fn model(items: usize, sigma: f64, sample_cost: f64, switch_cost: f64, max_samples: usize) -> Model {
+    let costs = Costs::new(sample_cost, switch_cost).unwrap();
+    Selection::new(vec![Gaussian::standard(sigma).unwrap(); items], costs, max_samples).unwrap()
+}
+
+/// The reward by the race's low-variance score, in so many batches of 64,000 episodes.
+fn scored(mdp: &Model, policy: &dyn Policy<Model>, batches: f64) -> Estimate {
+    race(mdp, &[policy], PolicySearch::new(1).effort(batches)).unwrap()[0].reward
+}
+
+fn gives_the_reference_values(is_wanted: impl Fn(usize, usize) -> bool) {
+    for row in rows("gaussian_optimum.csv") {
+        let [items, sigma, sample_cost, switch_cost, max_samples, value] =
+            std::array::from_fn(|column| row[column].parse::<f64>().unwrap());
+        if is_wanted(items as usize, max_samples as usize) {
+            let optimum =
+                gaussian_value(&model(items as usize, sigma, sample_cost, switch_cost, max_samples as usize)).unwrap();
+            println!("{row:?}: {optimum:?}");
+            assert_abs_diff_eq!(optimum.value, value, epsilon = 2e-4);
+            // The reference is itself good to about 5e-5.
+            assert!((optimum.value - value).abs() <= optimum.error + 5e-5, "{optimum:?} understates its error");
+        }
+    }
+}
+
+#[test]
+fn small_problems_give_the_reference_values() {
+    gives_the_reference_values(|items, max_samples| items == 2 || max_samples <= 20);
+}
+
+#[test]
+#[ignore = "solves three items at the paper's size"]
+fn large_problems_give_the_reference_values() {
+    gives_the_reference_values(|items, max_samples| items == 3 && max_samples > 20);
+}
+
+#[test]
+fn rolling_out_the_optimum_earns_its_value() {
+    let unequal = [0.4, 0.0, -0.3].map(|mean| Gaussian::new(mean, 2.0, 1.0).unwrap()).to_vec();
+    let unequal = Selection::new(unequal, Costs::new(0.004, 0.01).unwrap().charge_first_look(true), 15).unwrap();
+    for mdp in [paper_model(2), model(3, 1.5, 0.008, 0.02, 20), unequal, paper_model(1)] {
+        let policy = GaussianOptimum::new(&mdp).unwrap();
+        assert_agrees("reward", reward(&mdp, &policy, 40_000), exactly(policy.optimum().value));
+        assert_agrees("score", scored(&mdp, &policy, 0.5), exactly(policy.optimum().value));
+        assert!(scored(&mdp, &policy.softmax(30.0).unwrap(), 0.1).mean < policy.optimum().value - 0.005);
+    }
+}
+
+#[test]
+fn the_two_item_policies_are_optimal_on_two_items() {
+    let mdp = paper_model(2);
+    let optimal = scored(&mdp, &GaussianOptimum::new(&mdp).unwrap(), 0.2).mean;
+    assert_abs_diff_eq!(scored(&mdp, &Pairwise::new(&mdp).unwrap(), 0.2).mean, optimal, epsilon = 1e-12);
+    assert_abs_diff_eq!(scored(&mdp, &Tournament::new(&mdp).unwrap(), 0.2).mean, optimal, epsilon = 1e-12);
+}
+
+#[test]
+#[ignore = "takes a million episodes to tell the policies apart"]
+fn the_two_item_policies_come_near_the_optimum_on_more() {
+    for (items, batches) in [(3, 12.0), (4, 1.5), (9, 1.0)] {
+        let mdp = paper_model(items);
+        let pairwise = scored(&mdp, &Pairwise::new(&mdp).unwrap(), batches);
+        let tournament = scored(&mdp, &Tournament::new(&mdp).unwrap(), batches);
+        println!("{items} items: pairwise {pairwise}, tournament {tournament}");
+        assert!(tournament.mean > pairwise.mean && tournament.standard_errors_from(pairwise) > 3.0);
+        assert!(items > 3 || (pairwise.mean >= 0.570 && (0.99..1.0).contains(&(tournament.mean / 0.586083))));
+    }
+}
