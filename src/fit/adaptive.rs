@@ -1,24 +1,25 @@
 //! A search that closes in on the peak of a noisy likelihood.
 //!
-//! Each round fits a quadratic to the points near the present region, and draws the next points from it as
-//! if it were a posterior, flattened until the differences among those points stand clear of the noise.
+//! Each round outlines a region around the best points so far, and fits a quadratic to the points near it. The
+//! next points are drawn from that as if it were a posterior, flattened to the size of its own residuals.
 
 use super::{
     ParameterEstimate,
     scorer::Scored,
     space::{Point, Space},
-    surrogate::{Observation, Region, Surrogate, terms},
+    surrogate::{Observation, Region, Surrogate, ranked, terms},
 };
 use crate::{Estimate, Result, SimRng};
 
-/// Rounds by default, and in a quick search. The first two are Sobol points.
-const ROUNDS: usize = 12;
-const QUICK_ROUNDS: usize = 6;
-const SOBOL_ROUNDS: usize = 2;
-/// The temperature of the draws, against the noise.
-const WARMTH: f64 = 1.5;
-/// Draws that outline a region, for each point that is then tried in it.
-const DRAWS_A_POINT: usize = 16;
+/// The points in a round.
+const ROUND: usize = 8;
+/// Points for each term of a quadratic in the axes that are not swept: in the Sobol start, in a quick search,
+/// and by default.
+const SOBOL_POINTS: usize = 2;
+const QUICK_POINTS: usize = 8;
+const POINTS: usize = 16;
+/// Draws that are passed over for each that is tried, since neighbouring ones are alike.
+const DRAWS_A_POINT: usize = 8;
 /// The luckiest settings, which are scored again beside the peak, and how often each is.
 const RIVALS: usize = 2;
 const RESCORES: usize = 4;
@@ -36,13 +37,13 @@ pub(super) struct AdaptiveSearch<'a> {
 
 impl<'a> AdaptiveSearch<'a> {
     pub fn new(space: &'a Space, points: Option<usize>, quick: bool) -> Self {
-        let search = Self { space, rounds: if quick { QUICK_ROUNDS } else { ROUNDS } };
-        points.map_or(search, |points| Self { rounds: points.div_ceil(search.round()).max(SOBOL_ROUNDS + 1), ..search })
+        let rounds = points.map_or(rounds_for(space, if quick { QUICK_POINTS } else { POINTS }), |n| n.div_ceil(ROUND));
+        Self { space, rounds: rounds.max(rounds_for(space, SOBOL_POINTS) + 1) }
     }
 
     /// The points in all rounds.
     pub fn points(&self) -> usize {
-        self.rounds * self.round()
+        self.rounds * ROUND
     }
 
     /// The points in all rounds, and those that are scored again.
@@ -52,25 +53,19 @@ impl<'a> AdaptiveSearch<'a> {
 
     pub fn run(&self, seed: u64, score: &mut Scoring<'_>) -> Result<Vec<ParameterEstimate>> {
         let rng = &mut SimRng::new(seed);
-        let (mut region, mut observations) = (Region::everything(self.space.axes()), Vec::new());
-        let start = (0..SOBOL_ROUNDS * self.round()).map(|index| self.space.sobol(index, seed));
-        self.observe(start, &region, score, &mut observations)?;
-        for _ in SOBOL_ROUNDS..self.rounds {
+        let (sobol_rounds, mut observations) = (rounds_for(self.space, SOBOL_POINTS), Vec::new());
+        let start = (0..sobol_rounds * ROUND).map(|index| self.space.sobol(index, seed));
+        self.observe(start, &Region::everything(self.space.axes()), score, &mut observations)?;
+        for _ in sobol_rounds..self.rounds {
+            let region = Region::of_the_best(&observations);
             let surrogate = Surrogate::fit(&region, &observations, |_| 1.0);
-            let temperature = f64::max(WARMTH * surrogate.noise, 1.0);
-            let draws = surrogate.draws(&surrogate.peak(), temperature, DRAWS_A_POINT * self.round(), rng);
-            region = Region::around(&draws);
+            let draws = surrogate.draws(&surrogate.peak(), surrogate.noise.max(1.0), DRAWS_A_POINT * ROUND, rng);
             self.observe(draws.into_iter().rev().step_by(DRAWS_A_POINT), &region, score, &mut observations)?;
         }
+        let region = Region::of_the_best(&observations);
         let peak = Surrogate::fit(&region, &observations, |_| 1.0).peak();
         let best = self.confirm(&peak, &observations, score)?;
         Ok(self.with_uncertainty(&best, &region, &observations, rng))
-    }
-
-    /// Half as many again as the quadratic has terms, not counting the swept axis.
-    fn round(&self) -> usize {
-        let costly_axes = self.space.axes() - usize::from(self.space.swept.is_some());
-        (3 * terms(costly_axes) / 2).next_multiple_of(8)
     }
 
     fn observe(
@@ -96,9 +91,7 @@ impl<'a> AdaptiveSearch<'a> {
 
     /// The `peak`, unless one of the best-scoring settings clearly beats it on fresh seeds.
     fn confirm(&self, peak: &[f64], observations: &[Observation], score: &mut Scoring<'_>) -> Result<Vec<f64>> {
-        let mut luckiest: Vec<&Observation> = observations.iter().collect();
-        luckiest.sort_by(|a, b| b.score.total_cmp(&a.score));
-        luckiest.dedup_by_key(|observation| observation.point);
+        let luckiest = ranked(observations);
         let positions = std::iter::once(peak).chain(luckiest.iter().take(RIVALS).map(|lucky| &lucky.position[..]));
         let scored =
             score(positions.flat_map(|position| vec![vec![self.space.by_ratio(position)]; RESCORES]).collect())?;
@@ -135,4 +128,8 @@ impl<'a> AdaptiveSearch<'a> {
         };
         self.space.parameters.iter().enumerate().map(estimate).collect()
     }
+}
+
+fn rounds_for(space: &Space, points_a_term: usize) -> usize {
+    (points_a_term * terms(space.axes() - usize::from(space.swept.is_some()))).div_ceil(ROUND)
 }

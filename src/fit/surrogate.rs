@@ -16,6 +16,14 @@ pub(super) struct Observation {
     pub point: usize,
 }
 
+/// The best observation of each point, best first.
+pub(super) fn ranked(observations: &[Observation]) -> Vec<&Observation> {
+    let points = observations.chunk_by(|a, b| a.point == b.point);
+    let mut best: Vec<_> = points.filter_map(|point| point.iter().max_by(|a, b| a.score.total_cmp(&b.score))).collect();
+    best.sort_by(|a, b| b.score.total_cmp(&a.score));
+    best
+}
+
 /// An ellipsoid: the mean and covariance of the positions that are still of interest.
 pub(super) struct Region {
     centre: DVector<f64>,
@@ -29,12 +37,15 @@ impl Region {
         Self { centre: DVector::repeat(axes, 0.5), shape: DMatrix::identity(axes, axes) / 12_f64.sqrt() }
     }
 
-    pub fn around(positions: &[Vec<f64>]) -> Self {
-        let axes = positions[0].len();
-        let mut deviations = DMatrix::from_fn(axes, positions.len(), |axis, index| positions[index][axis]);
+    /// Around a few more points than a quadratic has terms, and any others that the data cannot tell from the best.
+    pub fn of_the_best(observations: &[Observation]) -> Self {
+        let (mut best, axes) = (ranked(observations), observations[0].position.len());
+        let plausible = best.partition_point(|other| best[0].score - other.score <= (axes + 3) as f64);
+        best.truncate(plausible.max(terms(axes) + 3));
+        let mut deviations = DMatrix::from_fn(axes, best.len(), |axis, index| best[index].position[axis]);
         let centre = deviations.column_mean();
         deviations.column_iter_mut().for_each(|mut column| column -= &centre);
-        let covariance = &deviations * deviations.transpose() / positions.len() as f64;
+        let covariance = &deviations * deviations.transpose() / best.len() as f64;
         // The ridge leaves the region some width even if every position is the same.
         let widened = covariance + DMatrix::identity(axes, axes) * 1e-12;
         widened.cholesky().map_or_else(|| Self::everything(axes), |factor| Self { centre, shape: factor.l() })
@@ -86,12 +97,15 @@ impl<'a> Surrogate<'a> {
     pub fn fit(region: &'a Region, observations: &[Observation], emphasis: impl Fn(usize) -> f64) -> Self {
         let size = terms(region.centre.len());
         let top = observations.iter().map(|observation| observation.score).fold(f64::MIN, f64::max);
+        // Far from its peak a likelihood with lapses levels out. A logarithm undoes that, and leaves the peak alone.
+        let depth = 1.05 * observations.iter().map(|observation| top - observation.score).fold(1.0, f64::max);
         let row = |observation: &Observation| {
             let standard = region.standardise(&observation.position);
             // A quadratic's error grows as the cube of the distance, so its variance as the sixth power.
             let distance = standard.norm() / (region.typical_radius() + 1.0);
-            let weight = emphasis(observation.point) / (1.0 + distance.powi(6)).powi(2);
-            (DVector::from_iterator(size, monomials(&standard)), observation.score - top, weight)
+            let height = 1.0 + (observation.score - top) / depth;
+            let weight = emphasis(observation.point) * (height / (1.0 + distance.powi(6))).powi(2);
+            (DVector::from_iterator(size, monomials(&standard)), depth * height.ln(), weight)
         };
         let rows: Vec<_> = observations.iter().map(row).collect();
         let (mut gram, mut moment) = (DMatrix::identity(size, size) * 1e-9, DVector::zeros(size));

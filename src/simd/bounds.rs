@@ -5,11 +5,11 @@ use super::{
     expected_maximum::excess_of_two,
     features::Features,
     math::loss,
-    pool::Pool,
+    pool::{ItemLanes, Pool},
 };
 use fearless_simd::prelude::*;
 
-/// Each lane's bounds: the same ones that [`Gaussian`](crate::Gaussian) gives the reference engine.
+/// Each lane's bounds: beyond three items, the same that [`Gaussian`](crate::Gaussian) gives the reference engine.
 #[derive(Default)]
 pub struct Bounds {
     pub lower: Column<f32>,
@@ -20,15 +20,47 @@ pub struct Bounds {
     closest: Column<u32>,
     /// The worth of all the contests together.
     contests: Column<f32>,
+    /// Of three items, the one with the lowest mean.
+    last_sd: Column<f32>,
+    last_gap: Column<f32>,
+    pair_variance: Column<f32>,
 }
 
 impl Bounds {
     #[inline(always)]
     pub fn update<S: Simd>(&mut self, groups: Groups<S>, pool: &Pool, features: &Features) {
+        if let Ok(three) = pool.items[..].try_into() {
+            return self.update_three(groups, three, features);
+        }
         self.find_leader(groups, pool, features);
         self.hold_contests(groups, pool, features);
         self.raise_lower(groups, pool, features);
         self.cap(groups, pool, features);
+    }
+
+    /// For three items full VOI is cheap enough to need no upper bound. The lower one is the contest of the two
+    /// highest means, plus what the last would gain against their expected maximum.
+    #[inline(always)]
+    fn update_three<S: Simd>(&mut self, groups: Groups<S>, lanes: &[ItemLanes; 3], features: &Features) {
+        for at in groups {
+            let [a, b, c] = [lanes[0].mean.get(at), lanes[1].mean.get(at), lanes[2].mean.get(at)];
+            let [x, y, z] = [features.items[0].sd.get(at), features.items[1].sd.get(at), features.items[2].sd.get(at)];
+            let (is_a, is_c) = (a.simd_le(b), c.simd_le(a.min(b)));
+            let (higher, lower) = (is_a.select(y, x), is_a.select(x, y));
+            let other = is_c.select(lower, z);
+            self.last_sd.set(at, is_c.select(z, lower));
+            self.last_gap.set(at, features.best.get(at) - a.min(b).min(c));
+            self.pair_variance.set(at, higher.mul_add(higher, other * other));
+        }
+        for at in groups {
+            self.lower
+                .set(at, excess_of_two(features.best.get(at) - features.second.get(at), self.pair_variance.get(at)));
+        }
+        for at in groups {
+            let (pair, sd) = (self.lower.get(at), self.last_sd.get(at));
+            self.lower.set(at, loss((self.last_gap.get(at) + pair) / sd).mul_add(sd, pair));
+            self.upper.set(at, at.splat(f32::MAX));
+        }
     }
 
     #[inline(always)]

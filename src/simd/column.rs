@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut, Range};
 pub const WIDTH: usize = 16;
 
 /// The episodes in flight: enough to keep the processor busy in each pass, few enough for its first cache.
-pub const CAPACITY: usize = 256;
+pub const CAPACITY: usize = 128;
 
 /// Sixteen neighbouring lanes.
 #[derive(Clone, Copy)]
@@ -20,11 +20,6 @@ impl<S: Simd> Group<S> {
     #[inline(always)]
     pub fn splat<T: Element>(self, value: T) -> T::Vector<S> {
         SimdBase::splat(self.simd, value)
-    }
-
-    #[inline(always)]
-    fn lanes(self) -> u32x16<S> {
-        u32x16::load_array(self.simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]) + self.first as u32
     }
 }
 
@@ -122,29 +117,26 @@ impl<T> IndexMut<usize> for Column<T> {
     }
 }
 
-/// Some of the lanes, in rising order.
-#[derive(Default)]
-pub struct LaneList {
-    lanes: Column<u32>,
-    len: usize,
-}
+/// Some of the lanes, as a bit each.
+#[derive(Clone, Copy, Default)]
+pub struct LaneSet([u16; CAPACITY / WIDTH]);
 
-impl LaneList {
+impl LaneSet {
+    /// Sets which lanes of a group are in. The group must start at a multiple of the width.
     #[inline(always)]
-    pub fn clear(&mut self) {
-        self.len = 0;
+    pub fn set<S: Simd>(&mut self, at: Group<S>, chosen: mask32x16<S>) {
+        self.0[at.first / WIDTH] = chosen.to_bitmask() as u16;
     }
 
-    /// Appends the `chosen` lanes of a group of `groups`, without a branch.
+    /// Those among the first so many `lanes`, from the last down.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, groups: Groups<S>, at: Group<S>, chosen: mask32x16<S>) {
-        let chosen = chosen & at.lanes().simd_lt(groups.end as u32);
-        self.lanes.set(Group { first: self.len, ..at }, at.lanes().compress(chosen));
-        self.len += chosen.to_bitmask().count_ones() as usize;
-    }
-
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[u32] {
-        self.lanes.first(self.len)
+    pub fn among(self, lanes: usize) -> impl Iterator<Item = usize> {
+        let mut bits = self.0.iter().rev().fold(0, |bits, &group| bits << WIDTH | u128::from(group));
+        bits &= u128::MAX.unbounded_shr((CAPACITY - lanes) as u32);
+        std::iter::from_fn(move || {
+            let lane = bits.checked_ilog2()?;
+            bits ^= 1 << lane;
+            Some(lane as usize)
+        })
     }
 }

@@ -20,6 +20,8 @@ pub struct Decision {
     top: Column<f32>,
     /// For each item, the sum of the softmax weights up to its own. The top item weighs 1.
     cumulative: Vec<Column<f32>>,
+    total: Column<f32>,
+    odds: Column<f32>,
 }
 
 impl Decision {
@@ -41,10 +43,13 @@ impl Decision {
                 top = top.max(item.advantage.get(at));
             }
             self.top.set(at, top);
-            let (beta, mut total) = (pool.weights.beta.get(at), at.splat(0.0_f32));
-            for (item, cumulative) in features.items.iter().zip(&mut self.cumulative) {
-                total += exp2(beta * (item.advantage.get(at) - top));
-                cumulative.set(at, total);
+            self.total.set(at, at.splat(0.0_f32));
+        }
+        for (item, cumulative) in features.items.iter().zip(&mut self.cumulative) {
+            for at in groups {
+                let weight = exp2(pool.weights.beta.get(at) * (item.advantage.get(at) - self.top.get(at)));
+                cumulative.set(at, self.total.get(at) + weight);
+                self.total.set(at, cumulative.get(at));
             }
         }
     }
@@ -53,9 +58,9 @@ impl Decision {
     /// a uniform number, and that inequality is solved for the full VOI term.
     #[inline(always)]
     fn draw<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool) {
-        let Some((total, all_but_last)) = self.cumulative.split_last() else { return };
+        let Some((_, all_but_last)) = self.cumulative.split_last() else { return };
         for at in groups {
-            let (total, samples) = (total.get(at), pool.samples.get(at));
+            let (total, samples) = (self.total.get(at), pool.samples.get(at));
             let [for_stopping, for_item] = pool.key(at).decision(samples);
 
             let (mark, mut item) = (for_item.abs() * total, at.splat(0_u32));
@@ -64,8 +69,14 @@ impl Decision {
             }
             self.item.set(at, item);
 
-            let odds = (1.0 + for_stopping) / ((1.0 - for_stopping) * total);
-            let hurdle = log2(odds) / pool.weights.beta.get(at) + (pool.weights.cost.get(at) - self.top.get(at));
+            self.odds.set(at, (1.0 + for_stopping) / ((1.0 - for_stopping) * total));
+        }
+        for at in groups {
+            let samples = pool.samples.get(at);
+            let to_switch =
+                samples.simd_eq(0).select(at.splat(problem.first_switch_cost), at.splat(problem.switch_cost));
+            let deficit = pool.weights.cost.get(at) + (to_switch - self.top.get(at));
+            let hurdle = log2(self.odds.get(at)) / pool.weights.beta.get(at) + deficit;
             self.hurdle.set(at, samples.simd_lt(problem.max_samples).select(hurdle, at.splat(f32::INFINITY)));
         }
     }

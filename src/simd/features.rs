@@ -2,8 +2,8 @@
 
 use super::{
     column::{Column, Groups},
-    math::loss,
-    pool::{NO_ITEM, Pool},
+    math::{loss, masked},
+    pool::Pool,
     problem::Problem,
 };
 use fearless_simd::prelude::*;
@@ -14,7 +14,10 @@ pub struct ItemFeatures {
     pub sd: Column<f32>,
     pub inverse_sd: Column<f32>,
     pub myopic: Column<f32>,
-    /// The part of the value of computation that differs between items.
+    /// The standard deviation of the move that a sample makes in the mean, and its inverse.
+    pub move_sd: Column<f32>,
+    inverse_move_sd: Column<f32>,
+    /// The part of the value of computation that differs between items. The one in focus is spared the switch cost.
     pub advantage: Column<f32>,
 }
 
@@ -23,8 +26,25 @@ pub struct ItemFeatures {
 pub struct Features {
     /// The highest mean and the next.
     pub best: Column<f32>,
-    second: Column<f32>,
+    pub second: Column<f32>,
     pub items: Vec<ItemFeatures>,
+}
+
+impl ItemFeatures {
+    /// One sample moves the mean with a standard deviation of 1/√(precision × (precision + 1)).
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, groups: Groups<S>, count: &Column<f32>, prior_precision: f32) {
+        for at in groups {
+            let precision = count.get(at) + prior_precision;
+            let (inverse_sd, next_inverse_sd) = (precision.sqrt(), (precision + 1.0).sqrt());
+            let inverse_move_sd = inverse_sd * next_inverse_sd;
+            let move_sd = inverse_move_sd.recip();
+            self.sd.set(at, move_sd * next_inverse_sd);
+            self.inverse_sd.set(at, inverse_sd);
+            self.move_sd.set(at, move_sd);
+            self.inverse_move_sd.set(at, inverse_move_sd);
+        }
+    }
 }
 
 impl Features {
@@ -36,6 +56,7 @@ impl Features {
     pub fn update<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool) {
         self.rank(groups, pool);
         for item in 0..pool.items.len() {
+            self.items[item].measure(groups, &pool.items[item].count, problem.items[item].prior_precision);
             self.rate(groups, problem, pool, item);
         }
     }
@@ -56,31 +77,18 @@ impl Features {
     #[inline(always)]
     fn rate<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool, item: usize) {
         let (lanes, features) = (&pool.items[item], &mut self.items[item]);
-        let (prior_precision, Problem { switch_cost, first_switch_cost, .. }) =
-            (problem.items[item].prior_precision, problem);
         for at in groups {
             // The first distance is 0 for the leader, and the second at most 0 for any other item.
             let mean = lanes.mean.get(at);
             let gap = (self.best.get(at) - mean).max(mean - self.second.get(at));
-
-            // One sample moves the mean with a standard deviation of 1/√(precision × (precision + 1)).
-            let precision = lanes.count.get(at) + prior_precision;
-            let (inverse_sd, next_inverse_sd) = (precision.sqrt(), (precision + 1.0).sqrt());
-            let inverse_move_sd = inverse_sd * next_inverse_sd;
-            let move_sd = inverse_move_sd.recip();
-            let sd = move_sd * next_inverse_sd;
-            let (myopic, voi_item) = (move_sd * loss(gap * inverse_move_sd), sd * loss(gap * inverse_sd));
-
-            let focus = pool.focus.get(at);
-            let to_switch = focus.simd_eq(NO_ITEM).select(at.splat(*first_switch_cost), at.splat(*switch_cost));
-            let cost = focus.simd_eq(item as u32).select(at.splat(0.0_f32), to_switch);
-            let advantage =
-                myopic.mul_add(pool.weights.myopic.get(at), voi_item.mul_sub(pool.weights.item.get(at), cost));
-
-            features.sd.set(at, sd);
-            features.inverse_sd.set(at, inverse_sd);
+            let myopic = features.move_sd.get(at) * loss(gap * features.inverse_move_sd.get(at));
+            let voi_item = features.sd.get(at) * loss(gap * features.inverse_sd.get(at));
+            let spared = masked(pool.focus.get(at).simd_eq(item as u32), at.splat(problem.switch_cost));
             features.myopic.set(at, myopic);
-            features.advantage.set(at, advantage);
+            features.advantage.set(
+                at,
+                myopic.mul_add(pool.weights.myopic.get(at), voi_item.mul_add(pool.weights.item.get(at), spared)),
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     bounds::Bounds,
-    column::{Column, Groups, LaneList, WIDTH},
+    column::{CAPACITY, Column, Groups, LaneSet, WIDTH},
     decision::Decision,
     expected_maximum::{Normal, Rule, excess_of_many, excess_of_three, excess_of_two, rule},
     features::Features,
@@ -16,7 +16,7 @@ pub struct FullVoi<S: Simd> {
     pub value: Column<f32>,
     bounds: Bounds,
     /// The lanes whose bounds lie on both sides of their hurdle.
-    open: LaneList,
+    open: LaneSet,
     /// The items of sixteen open lanes.
     gathered: Vec<Normal<S>>,
     rule: Rule,
@@ -27,7 +27,7 @@ impl<S: Simd> FullVoi<S> {
         Self {
             value: Column::default(),
             bounds: Bounds::default(),
-            open: LaneList::default(),
+            open: LaneSet::default(),
             gathered: Vec::with_capacity(problem.items.len()),
             rule: rule(problem.precision_ratio),
         }
@@ -55,11 +55,10 @@ impl<S: Simd> FullVoi<S> {
 
     #[inline(always)]
     fn find_open(&mut self, groups: Groups<S>, pool: &Pool, decision: &Decision) {
-        self.open.clear();
         for at in groups {
             let (lower, upper) = (self.bounds.lower.get(at), self.bounds.upper.get(at));
             let (weight, hurdle) = (pool.weights.full.get(at), decision.hurdle.get(at));
-            self.open.push(groups, at, (weight * lower).simd_le(hurdle) & (weight * upper).simd_gt(hurdle));
+            self.open.set(at, (weight * lower).simd_le(hurdle) & (weight * upper).simd_gt(hurdle));
             self.value.set(at, lower);
         }
     }
@@ -67,29 +66,30 @@ impl<S: Simd> FullVoi<S> {
     /// Packs the open lanes into vectors of their own, and computes their full VOI.
     #[inline(always)]
     fn close(&mut self, simd: S, pool: &Pool, features: &Features) {
-        for lanes in self.open.as_slice().chunks(WIDTH) {
+        let mut open = self.open.among(pool.len);
+        loop {
+            let mut lanes = [0; WIDTH];
+            let count = lanes.iter_mut().zip(&mut open).map(|(slot, lane)| *slot = lane).count();
+            if count == 0 {
+                return;
+            }
             self.gathered.clear();
             for (item, features) in pool.items.iter().zip(&features.items) {
-                let (mean, sd) = (gather(simd, &item.mean, lanes), gather(simd, &features.sd, lanes));
+                let (mean, sd) = (gather(simd, &item.mean, &lanes), gather(simd, &features.sd, &lanes));
                 self.gathered.push(Normal { mean, sd, inverse_sd: sd.recip() });
             }
             let full = match self.gathered[..].try_into() {
                 Ok(three) => excess_of_three(three),
                 Err(_) => excess_of_many(&self.gathered, self.rule),
             };
-            for (&lane, &full) in lanes.iter().zip(full.as_slice()) {
-                self.value[lane as usize] = full;
+            for (&lane, &full) in lanes[..count].iter().zip(full.as_slice()) {
+                self.value[lane] = full;
             }
         }
     }
 }
 
-/// Up to sixteen `lanes` of `column`, padded with ones.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, column: &Column<f32>, lanes: &[u32]) -> f32x16<S> {
-    let mut values = [1.0; WIDTH];
-    for (value, &lane) in values.iter_mut().zip(lanes) {
-        *value = column[lane as usize];
-    }
-    f32x16::load_array(simd, values)
+fn gather<S: Simd>(simd: S, column: &Column<f32>, lanes: &[usize; WIDTH]) -> f32x16<S> {
+    f32x16::load_array(simd, lanes.map(|lane| column[lane % CAPACITY]))
 }

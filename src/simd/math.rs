@@ -1,9 +1,15 @@
 //! Special functions on sixteen lanes, by minimax polynomials.
 
-use fearless_simd::{f32x16, i32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 
 /// Beyond this many standard deviations the tail and the loss, both below 2e-9, are held constant.
 const FAR: f32 = 6.0;
+
+/// `value` where `mask` is set, and elsewhere 0.
+#[inline(always)]
+pub fn masked<S: Simd>(mask: mask32x16<S>, value: f32x16<S>) -> f32x16<S> {
+    mask.select(value, f32x16::splat(value.simd, 0.0))
+}
 
 /// Horner's rule, on coefficients in rising order.
 #[inline(always)]
@@ -65,6 +71,18 @@ pub fn log2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 /// and to 3e-4 within four.
 #[inline(always)]
 pub fn normal_quantile<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    quantile_at_depth(x, depth(x))
+}
+
+/// How far into the tail [`normal_quantile`] lies: the first half of its work.
+#[inline(always)]
+pub fn depth<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    log2(x.mul_add(-x, 1.0)).abs().sqrt()
+}
+
+/// The second half.
+#[inline(always)]
+pub fn quantile_at_depth<S: Simd>(x: f32x16<S>, depth: f32x16<S>) -> f32x16<S> {
     const RATIO: [f32; 10] = [
         1.2533349,
         0.0002454267,
@@ -77,5 +95,5 @@ pub fn normal_quantile<S: Simd>(x: f32x16<S>) -> f32x16<S> {
         -0.00091605616,
         4.7129535e-5,
     ];
-    x * polynomial(log2(x.mul_add(-x, 1.0)).abs().sqrt(), RATIO)
+    x * polynomial(depth, RATIO)
 }

@@ -1,6 +1,6 @@
 //! The vector engine for BMPS on Gaussian items.
 //!
-//! A [`Pool`] holds a few hundred episodes, one a lane. A step is a series of short passes over the pool,
+//! A [`Pool`] holds 128 episodes, one a lane. A step is a series of short passes over the pool,
 //! because a processor overlaps the rounds of a short loop far better than those of a long one. An episode
 //! depends on its seed, stream and policy alone, never on its lane or its neighbours.
 //!
@@ -21,6 +21,8 @@ mod problem;
 mod random;
 mod record;
 mod sample;
+#[cfg(test)]
+mod tests;
 
 #[cfg(feature = "data")]
 pub(crate) use bump::{Bump, BumpSums};
@@ -61,11 +63,11 @@ fn run_on<S: Simd>(simd: S, problem: &Problem, seed: u64, jobs: &[Job], extra: E
         decision.update(groups, problem, &pool, &features);
         full.update(groups, &pool, &features, &decision);
         actions.settle(groups, &mut pool, &decision, &full.value);
-        actions.sample(groups, problem, &mut pool, &features);
+        actions.sample(groups, &mut pool, &features);
         // From the last lane down, so that the episode that fills a gap is never one that has stopped.
-        for &lane in actions.stopped.as_slice().iter().rev() {
-            record.stop(problem, &pool, lane as usize);
-            pool.swap_remove(lane as usize);
+        for lane in actions.stopped.among(pool.len) {
+            record.stop(problem, &pool, lane);
+            pool.swap_remove(lane);
         }
         record.step(&pool);
     }

@@ -1,7 +1,7 @@
 //! The episodes in flight, packed into the first lanes of each column.
 
 use super::{
-    column::{CAPACITY, Column, Group, Groups},
+    column::{CAPACITY, Column, Group, Groups, WIDTH},
     problem::Problem,
     random::Key,
 };
@@ -58,7 +58,8 @@ impl Pool {
     /// Fills the free lanes with the `jobs` from position `next` on, and returns how many it took.
     #[inline(always)]
     pub fn admit<S: Simd>(&mut self, simd: S, problem: &Problem, seed: u64, jobs: &[Job], next: usize) -> usize {
-        let lanes = self.len..CAPACITY.min(self.len + jobs.len() - next);
+        // A group costs the same to start whether it is full or not.
+        let lanes = self.len..self.len + ((CAPACITY - self.len) / WIDTH * WIDTH).min(jobs.len() - next);
         for (lane, position) in lanes.clone().zip(next..) {
             let Job { policy, stream } = jobs[position];
             let (key, weights) = (SimRng::subseed(seed, stream), problem.policies[policy]);

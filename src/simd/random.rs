@@ -17,13 +17,13 @@ const COUNTER_BITS: u32 = (MAX_SAMPLES + 1).ilog2() + 1;
 pub struct Key<S: Simd>(pub u32x16<S>, pub u32x16<S>);
 
 impl<S: Simd> Key<S> {
-    /// SplitMix on 32 bits, with the second half of the key mixed in between its rounds.
+    /// Two rounds of xorshift and multiplication, with the second half of the key mixed in between them. The
+    /// usual last xorshift is left out, since it improves only the low bits.
     #[inline(always)]
     fn bits(self, purpose: u32x16<S>, counter: u32x16<S>) -> u32x16<S> {
-        let x = self.0 + ((purpose << COUNTER_BITS) + counter) * GOLDEN_RATIO;
+        let x = self.0 + (purpose << COUNTER_BITS) + counter;
         let x = ((x ^ (x >> 16)) * 0x21f0_aaad) ^ self.1;
-        let x = (x ^ (x >> 15)) * 0x735a_2d97;
-        x ^ (x >> 15)
+        (x ^ (x >> 15)) * 0x735a_2d97
     }
 
     /// Two uniform numbers between −1 and 1 for the decision after so many `samples`. The pairs lie on
@@ -40,10 +40,10 @@ impl<S: Simd> Key<S> {
         normal_quantile(uniform(self.bits(item, u32x16::splat(item.simd, 0))))
     }
 
-    /// The standard normal noise in a sample of `item` that follows `count` others of it.
+    /// The uniform number behind the noise in a sample of `item` that follows `count` others of it.
     #[inline(always)]
     pub fn noise(self, item: u32x16<S>, count: u32x16<S>) -> f32x16<S> {
-        normal_quantile(uniform(self.bits(item, count + 1)))
+        uniform(self.bits(item, count + 1))
     }
 }
 

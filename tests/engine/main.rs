@@ -3,4 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod agreement;
+mod allocation;
 mod published;
+mod search;

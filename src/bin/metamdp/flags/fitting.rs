@@ -16,7 +16,7 @@ pub struct FittingFlags {
     /// Seek a parameter in another range, as in sigma=1:8
     #[arg(long, value_name = "NAME=LOW:HIGH", value_parser = parse_range)]
     range: Vec<(String, f64, f64)>,
-    /// The points to try, up to 65,536 [default: adaptive about 300; sobol 10,000, or 512 where groups or truths
+    /// The points to try, up to 65,536 [default: adaptive up to 240; sobol 10,000, or 512 where groups or truths
     /// share them]
     #[arg(long, value_name = "N")]
     points: Option<usize>,

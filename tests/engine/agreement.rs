@@ -1,0 +1,82 @@
+//! Whole episodes on the SIMD engine against the reference engine.
+
+use crate::common::{assert_agrees, paper_model};
+use metamdp::{
+    Agent, Batch, Bernoulli, Bmps, Costs, Engine, Estimate, GREEDY, Gaussian, RatingScale, Selection, Simulator,
+    Worlds, evaluate,
+};
+
+fn model(priors: &[(f64, f64)], sigma: f64, costs: Costs, max_samples: usize) -> Selection<Gaussian> {
+    let priors = priors.iter().map(|&(mean, precision)| Gaussian::new(mean, precision, sigma).unwrap());
+    Selection::new(priors.collect(), costs, max_samples).unwrap()
+}
+
+#[test]
+fn the_engines_agree_on_unusual_problems() {
+    let costs = |sample, switch| Costs::new(sample, switch).unwrap();
+    let policy = |cost, beta| Bmps::new([0.3, 0.3, 0.4], cost, beta).unwrap();
+    let cases = [
+        ("one item", paper_model(1), policy(0.0, 100.0)),
+        ("four items", paper_model(4), policy(0.12, 364.0)),
+        ("nine items", paper_model(9), policy(0.3, GREEDY)),
+        (
+            "a first look that pays",
+            model(&[(0.0, 1.0); 3], 1.0, costs(0.01, 0.3).charge_first_look(true), 50),
+            policy(0.1, 20.0),
+        ),
+        (
+            "unlike priors",
+            model(&[(1e3, 1.0), (1000.5, 9.0), (999.0, 0.3)], 2.0, costs(0.01, 0.01), 99),
+            policy(0.1, GREEDY),
+        ),
+        ("sharp samples", model(&[(0.0, 1.0); 3], 0.05, costs(0.001, 0.0), 20), policy(0.0, 1000.0)),
+        ("a tiny scale", model(&[(0.0, 1e12); 2], 2e-6, costs(4e-9, 1e-8), 199), policy(8e-8, 3e8)),
+        ("a low limit", model(&[(0.0, 1.0); 2], 2.6, costs(0.0, 0.0), 3), policy(0.0, 50.0)),
+        ("nearly random", paper_model(3), policy(0.1, 0.5)),
+    ];
+    for (name, mdp, policy) in cases {
+        let run =
+            |engine, rollouts| evaluate(&mdp, &policy, Worlds::Prior, Batch::new(rollouts, 1).engine(engine)).unwrap();
+        let rollouts = 40_000 / mdp.priors().len().pow(2) as u64;
+        let (fast, plain) = (run(Engine::Simd, 10 * rollouts), run(Engine::Reference, rollouts));
+        assert_agrees(name, fast.reward, plain.reward);
+        assert_agrees(name, fast.samples, plain.samples);
+        assert_agrees(name, fast.fixations, plain.fixations);
+        assert_agrees(name, fast.choice_probability[0], plain.choice_probability[0]);
+    }
+}
+
+#[test]
+fn the_engines_give_the_same_fixations() {
+    let [fast, plain] = [Engine::Simd, Engine::Reference].map(|engine| {
+        let policies = vec![Bmps::new([0.3, 0.3, 0.4], 0.07, 364.0).unwrap()];
+        let agent = Agent::new(paper_model(3), policies, 100.0, RatingScale::IDENTITY).unwrap().engine(engine);
+        let mut figures = Vec::new();
+        let mut note = |trial: &metamdp::Trial| {
+            let is_last_chosen = f64::from(trial.chose_last_fixated().unwrap());
+            figures.push([trial.dwell_ms(0), trial.dwell_ms(2), trial.fixations()[0].duration_ms, is_last_chosen]);
+        };
+        agent.simulate(&[1.0, 0.5, -1.0], 8000, 1, &mut note).unwrap();
+        [0, 1, 2, 3].map(|index| Estimate::of(figures.iter().map(|trial| trial[index])))
+    });
+    fast.into_iter().zip(plain).for_each(|(fast, plain)| assert_agrees("looks", fast, plain));
+}
+
+#[test]
+fn what_f32_cannot_carry_goes_to_the_reference_engine() {
+    let (policy, costs) = (Bmps::new([0.3, 0.3, 0.4], 0.05, 100.0).unwrap(), Costs::new(0.01, 0.01).unwrap());
+    for mdp in [model(&[(0.0, 1.0); 3], 1e-8, costs, 20), model(&[(0.0, 1.0); 2], 1e6, costs, 20)] {
+        assert_eq!(evaluate(&mdp, &policy, Worlds::Prior, Batch::new(10, 1)).unwrap().engine, Engine::Reference);
+        assert!(evaluate(&mdp, &policy, Worlds::Prior, Batch::new(10, 1).engine(Engine::Simd)).is_err());
+    }
+    let coins = Selection::new(vec![Bernoulli::UNIFORM; 2], costs, 5).unwrap();
+    assert_eq!(evaluate(&coins, &policy, Worlds::Prior, Batch::new(10, 1)).unwrap().engine, Engine::Reference);
+}
+
+#[test]
+fn generic_code_and_trait_objects_get_the_simd_engine() {
+    fn engine<M: metamdp::Voi>(mdp: &M, policy: &dyn metamdp::Policy<M>) -> Engine {
+        evaluate(mdp, policy, Worlds::Prior, Batch::new(10, 1)).unwrap().engine
+    }
+    assert_eq!(engine(&paper_model(3), &Box::new(Bmps::myopic(GREEDY).unwrap())), Engine::Simd);
+}
