@@ -1,5 +1,43 @@
-//! Benchmarks.
+//! The exact solvers at the paper's sizes, on all threads.
+
+use metamdp::{
+    Bernoulli, Costs, Gaussian, Selection,
+    exact::{self, BernoulliOptimum, GaussianOptimum, Optimum},
+};
 
 fn main() {
     divan::main();
+}
+
+fn coins(max_samples: usize) -> Selection<Bernoulli> {
+    Selection::new(vec![Bernoulli::UNIFORM; 3], Costs::new(0.0025, 0.005).unwrap(), max_samples).unwrap()
+}
+
+fn gaussians(items: usize) -> Selection<Gaussian> {
+    Selection::new(vec![Gaussian::standard(2.6).unwrap(); items], Costs::new(0.00373, 0.00995).unwrap(), 199).unwrap()
+}
+
+#[divan::bench(sample_count = 3)]
+fn bernoulli_value() -> Optimum {
+    exact::bernoulli_value(&coins(75)).unwrap()
+}
+
+#[divan::bench(sample_count = 3)]
+fn bernoulli_policy() -> BernoulliOptimum {
+    BernoulliOptimum::new(&coins(75)).unwrap()
+}
+
+#[divan::bench(sample_count = 3)]
+fn generic_solver_on_20_samples() -> f64 {
+    exact::solve(&coins(20)).unwrap().value()
+}
+
+#[divan::bench(args = [2, 3], sample_count = 3)]
+fn gaussian_value(items: usize) -> Optimum {
+    exact::gaussian_value(&gaussians(items)).unwrap()
+}
+
+#[divan::bench(args = [2, 3], sample_count = 1)]
+fn gaussian_policy(items: usize) -> GaussianOptimum {
+    GaussianOptimum::new(&gaussians(items)).unwrap()
 }

@@ -1,4 +1,21 @@
 //! Metalevel MDPs: what to look at or think about next, and when to stop and choose.
+//!
+//! A [`MetalevelMdp`] has [`Belief`]s, and [`Computation`]s that refine them at a cost. A [`Policy`] decides
+//! which computation to take next, or to stop. Most models are a [`Selection`] among items, which takes only
+//! an [`ItemBelief`].
+//!
+//! | To | Use |
+//! |---|---|
+//! | Find near-optimal policies | [`optimize()`], which gives [`Bmps`] policies; [`race`] for any candidates |
+//! | Measure a policy | [`evaluate`], or one episode by [`rollout()`] |
+//! | Solve a model exactly | [`exact`] |
+//! | Simulate choices and fixations | [`Agent`] and [`addm`], which are [`Simulator`]s |
+//! | Explore by the value of information | [`learning`] |
+//! | Property-test a model or a claim | `laws`, with the feature of that name |
+//! | Read trials, and fit models to them | `data` and `fit`, with the feature `data` |
+//! | Draw models beside people | `report`, with the feature of that name |
+//!
+//! Items are counted from 0. Every result is a function of its seed, whatever the number of threads.
 
 mod error;
 mod math;
@@ -47,3 +64,7 @@ pub use policy::{ActionProbabilities, GREEDY, Policy};
 pub use rng::SimRng;
 pub use rollout::{Episode, rollout, rollout_with};
 pub use trial::{Dataset, Fixation, MAX_ITEMS, Simulator, Subset, Trial, TrialSummary, simulate_like};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

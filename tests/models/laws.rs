@@ -43,11 +43,6 @@ fn normal_inverse_gamma_items_obey_the_laws() {
 }
 
 #[test]
-fn gamma_poisson_items_obey_the_laws() {
-    assert_held(laws::check(&among([GammaPoisson { shape: 2.0, rate: 1.0 }; 3]), cases()));
-}
-
-#[test]
 fn correlated_items_obey_the_laws() {
     let covariance = [[1.0, 0.6, -0.3], [0.6, 2.0, 0.1], [-0.3, 0.1, 0.5]];
     let mdp = Correlated::new(&[0.0, 0.2, 0.1], &covariance, 1.5, Costs::new(0.01, 0.0).unwrap(), 30).unwrap();

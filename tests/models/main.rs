@@ -12,3 +12,5 @@ mod commands;
 #[cfg(feature = "laws")]
 mod laws;
 mod reference;
+#[cfg(feature = "laws")]
+mod tutorial;

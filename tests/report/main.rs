@@ -5,6 +5,8 @@
 mod common;
 
 mod addm;
+#[cfg(feature = "cli")]
+mod commands;
 mod measures;
 mod page;
 mod people;

@@ -1,0 +1,36 @@
+//! All code in the tutorial is code that is compiled and run: that of its example, or that below.
+
+use crate::gamma_poisson::GammaPoisson;
+use metamdp::{
+    Costs, ItemBelief, Selection, Voi,
+    laws::{self, Cases},
+};
+
+#[test]
+fn the_tutorials_checks_pass() -> metamdp::Result<()> {
+    let mdp = Selection::new(vec![GammaPoisson { shape: 2.0, rate: 1.0 }; 3], Costs::new(0.03, 0.03)?, 50)?;
+    let findings = laws::check(&mdp, Cases::new(64, 1))?;
+    assert!(findings.all_held(), "{findings}");
+
+    let verdict = laws::claim(laws::reachable(&mdp, 20), Cases::new(500, 1), |case| {
+        let widest = case.belief.items().iter().map(|item| item.spread()).fold(0.0, f64::max);
+        laws::at_most(("full VOI", mdp.voi_full(&case.belief)), ("half the widest spread", 0.5 * widest), 0.0)
+    })?;
+    println!("{verdict}");
+    assert!(verdict.counterexample().is_some());
+    Ok(())
+}
+
+#[test]
+fn the_tutorial_quotes_only_compiled_code() {
+    let unindented = |code: &str| code.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+    let model = include_str!("../../examples/gamma_poisson/model.rs");
+    let sources =
+        [model, include_str!("../../examples/gamma_poisson/main.rs"), include_str!("tutorial.rs")].map(unindented);
+    let blocks: Vec<_> = include_str!("../../docs/tutorial.md").split("```rust").skip(1).collect();
+    assert!(blocks.len() >= 6 && model.lines().count() <= 60);
+    for block in blocks {
+        let code = unindented(block.split("```").next().unwrap().trim());
+        assert!(sources.iter().any(|source| source.contains(&code)), "not compiled anywhere:\n{code}");
+    }
+}
