@@ -112,10 +112,17 @@ pub fn optimize<M: Voi>(mdp: &M, search: PolicySearch) -> Result<Vec<Bmps>> {
     Ok(finalists.iter().map(|finalist| candidates[finalist.index]).collect())
 }
 
+/// Candidates by their positions, each with its rewards so far.
+type Field = Vec<(usize, Moments)>;
+
 /// Cuts `field` down to the `keep` best rewards, best first.
-fn keep_best(field: &mut Vec<Finalist>, keep: usize) {
-    field.sort_by(|a, b| b.reward.mean.total_cmp(&a.reward.mean));
+fn keep_best(field: &mut Field, keep: usize) {
+    field.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
     field.truncate(keep);
+}
+
+fn finalists(field: Field) -> Vec<Finalist> {
+    field.into_iter().map(|(index, rewards)| Finalist { index, reward: rewards.estimate() }).collect()
 }
 
 /// Splits a block that starts at job `first` among candidates that have `each` jobs in a row.

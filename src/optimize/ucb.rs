@@ -1,6 +1,6 @@
 //! The upper confidence bound search of Callaway, Rangel & Griffiths (2021).
 
-use super::{Finalist, PolicySearch, keep_best, moments_by_candidate};
+use super::{Finalist, PolicySearch, finalists, keep_best, moments_by_candidate};
 use crate::{
     Episode, MetalevelMdp, Policy, Result, SimRng, Worlds,
     batch::{Detail, Runner},
@@ -35,9 +35,9 @@ pub fn ucb<M: MetalevelMdp, P: Policy<M>>(mdp: &M, candidates: &[P], search: Pol
         chosen.extend(std::iter::from_fn(|| waiting.pop()).take(keep));
     }
     let arms = chosen.iter().chain(&waiting);
-    let mut field = arms.map(|arm| Finalist { index: arm.index, reward: arm.rewards.estimate() }).collect();
+    let mut field = arms.map(|arm| (arm.index, arm.rewards)).collect();
     keep_best(&mut field, keep);
-    Ok(field)
+    Ok(finalists(field))
 }
 
 /// A candidate, ordered by its upper confidence bound.

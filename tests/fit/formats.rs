@@ -50,9 +50,12 @@ fn fits_open_whole_and_drive_predictions() {
     for name in ["fit", "fit-addm"] {
         let (fit, expected) = (Fit::load(saved(name)).unwrap(), json_in(&format!("{name}/fit.json")));
         let loaded = serde_json::to_value(&fit).unwrap();
-        assert!(expected.as_object().unwrap().iter().all(|(field, value)| field == "format" || loaded[field] == *value));
+        assert!(
+            expected.as_object().unwrap().iter().all(|(field, value)| field == "format" || loaded[field] == *value)
+        );
 
-        let predicted = cli::json(&["predict", "--fit", saved(name).to_str().unwrap(), "--repeats", "5", "--seed", "1"]);
+        let predicted =
+            cli::json(&["predict", "--fit", saved(name).to_str().unwrap(), "--repeats", "5", "--seed", "1"]);
         assert_eq!(predicted["datasets"][0]["human"]["trials"], 30);
         assert!(fit.estimates().iter().all(|estimate| predicted["parameters"][&estimate.name] == estimate.mean));
     }
