@@ -7,9 +7,12 @@ use crate::{
 use metamdp::{Bernoulli, Correlated, Costs, Error, Gaussian, ItemBelief, NormalInverseGamma, Result, Selection, Voi};
 use serde_json::{Map, Value, json};
 use std::{
+    fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
 };
+
+const MAX_BYTES: u64 = 100 << 20;
 
 /// The value of information in each belief of a file, as JSON Lines
 #[derive(clap::Args)]
@@ -23,7 +26,7 @@ One number in place of a list serves all items. Other fields are ignored.
 Example:
   echo '{"mean": [0, -1], "precision": [1, 2], "sigma": 2.6}' | metamdp voi --model gaussian -"#)]
 pub struct Flags {
-    /// The beliefs, one a line; - is standard input
+    /// The beliefs, one a line, up to 100 MB; - is standard input
     #[arg(value_name = "FILE.jsonl")]
     file: PathBuf,
     /// The family of beliefs
@@ -37,6 +40,9 @@ pub struct Flags {
 pub fn run(flags: &Flags, _: &Context) -> Result<()> {
     let source = if flags.file == Path::new("-") { Path::new("standard input") } else { &flags.file };
     let bytes = read(&flags.file).map_err(|cause| Error::read(source, cause))?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Error::TooLarge(format!("{} is beyond the limit of 100 MB; split it", source.display())));
+    }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let answer = |(number, line): (usize, &str)| {
         let answer = Fields::parse(line).and_then(|fields| fields.features(flags));
@@ -51,12 +57,12 @@ pub fn run(flags: &Flags, _: &Context) -> Result<()> {
     print(answers.join("\n"))
 }
 
+/// The file's bytes, up to one beyond the limit.
 fn read(file: &Path) -> io::Result<Vec<u8>> {
-    if file != Path::new("-") {
-        return std::fs::read(file);
-    }
+    let source: Box<dyn Read> =
+        if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
     let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// One line of the file.
