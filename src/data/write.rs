@@ -2,6 +2,7 @@
 
 use super::{
     sheet::{
+        binary_format,
         cell::escape,
         header::{key, numbered},
     },
@@ -19,8 +20,13 @@ use std::{
 /// A row is a fixation: `subject,trial,choice,value_1..value_n,item,duration_ms`, then the conditions, with
 /// items counted from 1. A trial without fixations is one row with no item or duration. Several data sets
 /// add a `dataset` column for their names, which must differ; one alone is named after the file when read.
+/// Data sets share the columns of their conditions, and so read back with those in one order.
 /// Trials that share a subject and an id are told apart by an `occurrence` column.
 pub fn write_trials(path: impl AsRef<Path>, datasets: &[Dataset]) -> Result<()> {
+    let path = path.as_ref();
+    if binary_format(path).is_some() {
+        return Err(Error::Data(format!("{} would hold CSV; end its name in .csv", path.display())));
+    }
     let names: HashSet<&str> = datasets.iter().map(Dataset::name).filter(|name| !name.is_empty()).collect();
     if datasets.is_empty() || (datasets.len() > 1 && names.len() < datasets.len()) {
         return Err(Error::Data("a file of trials needs one data set, or several with a different name each".into()));
@@ -32,6 +38,9 @@ pub fn write_trials(path: impl AsRef<Path>, datasets: &[Dataset]) -> Result<()> 
         has_dataset: datasets.len() > 1,
         has_occurrence: datasets.iter().any(|dataset| occurrences(dataset).any(|occurrence| occurrence > 1)),
     };
+    if let Some(name) = columns.conditions.iter().find(|name| name.contains('\0')) {
+        return Err(Error::Data(format!("the condition {name:?} cannot head a column of text; rename it")));
+    }
     write_atomically(path, |file| {
         let mut csv = csv::Writer::from_writer(file);
         csv.write_record(columns.header())?;
@@ -70,11 +79,16 @@ impl Columns<'_> {
     fn write(&self, dataset: &Dataset, csv: &mut csv::Writer<impl io::Write>) -> csv::Result<()> {
         let position = |name: &&String| dataset.condition_names().iter().position(|own| own == *name);
         let conditions: Vec<Option<usize>> = self.conditions.iter().map(position).collect();
+        // A column of blanks is read as no condition at all, so there an empty value is escaped.
+        let is_filled = |at: usize| dataset.trials().iter().any(|trial| !trial.conditions[at].is_empty());
+        let filled: Vec<bool> = (0..dataset.condition_names().len()).map(is_filled).collect();
         for (trial, occurrence) in dataset.trials().iter().zip(occurrences(dataset)) {
             let before = self.cells_before_fixation(trial);
-            let values = conditions.iter().map(|at| at.map_or("", |at| &trial.conditions[at]));
-            let mut after: Vec<_> =
-                values.map(|value| if value.is_empty() { value.into() } else { escape(value) }).collect();
+            let cell = |position: &Option<usize>| match *position {
+                Some(at) if !(filled[at] && trial.conditions[at].is_empty()) => escape(&trial.conditions[at]),
+                _ => "".into(),
+            };
+            let mut after: Vec<_> = conditions.iter().map(cell).collect();
             after.extend(self.has_dataset.then(|| escape(dataset.name())));
             after.extend(self.has_occurrence.then(|| occurrence.to_string().into()));
 

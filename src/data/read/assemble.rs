@@ -3,6 +3,7 @@
 use super::{
     Exclusion, Layout, Reading,
     collect::{Collected, Draft, Look},
+    labels::Labels,
     warnings,
 };
 use crate::{Dataset, Error, Result, Trial, data::Mapping};
@@ -87,11 +88,11 @@ pub fn assemble(
     }
     let finish = |mut group: Group| {
         let (sizes, all_trials) = namesakes[&group.name];
-        let stem = if group.name == 0 { name } else { labels.text(group.name) };
+        let stem = if group.name == Labels::BLANK { name } else { labels.text(group.name) };
         let name = if sizes > 1 { format!("{stem}_{}_items", group.items) } else { stem.to_owned() };
         let mut notes = group.warnings(all_trials);
 
-        let is_filled = |values: &&Vec<u32>| group.drafts.iter().any(|&draft| values[draft as usize] != 0);
+        let is_filled = |values: &&Vec<u32>| group.drafts.iter().any(|&draft| values[draft as usize] != Labels::BLANK);
         let kept = conditions
             .iter()
             .filter_map(|condition| Some((&condition.name, condition.labels.as_ref().filter(is_filled)?)));

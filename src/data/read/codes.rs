@@ -145,6 +145,14 @@ impl Test {
         let code = Code::new(value.strip_prefix('=').unwrap_or(value));
         Ok(Self { column: column.trim_end_matches('!').trim().into(), must_equal: !column.ends_with('!'), code })
     }
+
+    /// Refuses a table that lacks the column.
+    pub fn check(&self, header: &Header) -> Result<()> {
+        if header.has(&self.column) {
+            return Ok(());
+        }
+        Err(header.fault(format!("--keep tests the column {}, which it lacks. {}", self.column, header.describe())))
+    }
 }
 
 /// The tests on the columns that one table has.

@@ -3,6 +3,7 @@
 use super::{
     codes::{Coding, Filter, Target},
     columns::{FixationColumns, KeyColumns, TrialColumns},
+    labels::Labels,
 };
 use crate::{
     Error, Result,
@@ -11,29 +12,7 @@ use crate::{
         sheet::{MAX_ROWS, Row, Sheet, too_many_rows},
     },
 };
-use std::{collections::HashMap, sync::Arc};
-
-/// Each distinct label once, so that trials share their subject's name and their conditions.
-#[derive(Default)]
-pub struct Labels {
-    numbers: HashMap<Arc<str>, u32>,
-    texts: Vec<Arc<str>>,
-}
-
-impl Labels {
-    fn number(&mut self, text: &str) -> u32 {
-        self.numbers.get(text).copied().unwrap_or_else(|| {
-            let (text, number) = (Arc::<str>::from(text), self.texts.len() as u32);
-            self.texts.push(text.clone());
-            self.numbers.insert(text, number);
-            number
-        })
-    }
-
-    pub fn text(&self, number: u32) -> &Arc<str> {
-        &self.texts[number as usize]
-    }
-}
+use std::collections::HashMap;
 
 /// What tells one trial from another. All but the id are numbers of [`Labels`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -115,8 +94,6 @@ impl Collector {
     pub fn new(mapping: &Mapping) -> Result<Self> {
         let Mapping { choice_column, choice_codes, item_column, item_codes, off_item_codes, .. } = mapping;
         let items = mapping.rating_columns.len();
-        let mut collected = Collected::default();
-        collected.labels.number("");
         Ok(Self {
             choices: Coding::new("choice", choice_column.len(), choice_codes, &[], items)?,
             items: Coding::new("item", item_column.len(), item_codes, off_item_codes, items)?,
@@ -124,7 +101,7 @@ impl Collector {
             conditions_are_declared: !mapping.condition_columns.is_empty(),
             positions: HashMap::new(),
             last: Default::default(),
-            collected,
+            collected: Collected::default(),
         })
     }
 
@@ -205,11 +182,11 @@ impl Collector {
     /// The row's trial. A row that is not kept, such as a practice trial's, need not name one.
     fn key(&mut self, row: &Row, columns: &KeyColumns, dataset: Option<usize>, is_kept: bool) -> Result<Option<Key>> {
         let mut label = |column: Option<usize>| match column {
-            Some(column) => row.label(column).map(|text| self.collected.labels.number(text)),
-            None => Ok(0),
+            Some(column) if !row.is_blank(column) => row.label(column).map(|text| self.collected.labels.number(text)),
+            _ => Ok(Labels::BLANK),
         };
         let mut key = || {
-            if row.bytes(columns.subject).trim_ascii().is_empty() {
+            if row.is_blank(columns.subject) {
                 return Err(row.fault(columns.subject, "the subject is blank, but every row needs one"));
             }
             let id = trial_id(row, columns.trial)?;
@@ -269,8 +246,9 @@ impl Collector {
         let Collected { labels, drafts, conditions, warnings, .. } = &mut self.collected;
         for condition in conditions {
             let Some(values) = &mut condition.labels else { continue };
-            values.resize(drafts.len(), 0);
+            values.resize(drafts.len(), Labels::BLANK);
             match row.label(condition.column) {
+                Ok(_) if is_first && row.is_blank(condition.column) => {}
                 Ok(text) if is_first => values[trial] = labels.number(text),
                 Ok(text) if **labels.text(values[trial]) == *text => {}
                 Ok(_) if self.conditions_are_declared => {
@@ -376,8 +354,10 @@ fn join(row: &Row, columns: impl Iterator<Item = usize>, joined: &mut Vec<u8>) {
 fn trial_id(row: &Row, column: usize) -> Result<i64> {
     let is_whole = |id: &f64| id.fract() == 0.0 && id.abs() < 1e15;
     let spelled_otherwise = || row.number(column, "a trial's id").ok().filter(is_whole).map(|id| id as i64);
-    (row.text(column)?.parse().ok().or_else(spelled_otherwise))
-        .ok_or_else(|| row.fault(column, format!("a trial's id must be a whole number, but is {}", row.quote(column))))
+    row.text(column)?.parse().ok().or_else(spelled_otherwise).ok_or_else(|| {
+        let cure = "correct it, or name a column that numbers the trials with --trial-column";
+        row.fault(column, format!("a trial's id must be a whole number, but is {}; {cure}", row.quote(column)))
+    })
 }
 
 /// The number of items in the row's trial: a smaller set leaves its last ratings empty.

@@ -11,6 +11,7 @@ use crate::{
         },
     },
 };
+use std::collections::HashSet;
 
 /// The columns that tell which trial a row belongs to.
 pub struct KeyColumns {
@@ -96,44 +97,49 @@ impl Search<'_> {
         Ok(columns)
     }
 
-    fn finish(self) -> Result<()> {
-        if self.lacking.is_empty() {
+    fn finish(self, mapping: &Mapping) -> Result<()> {
+        let Self { header, lacking } = self;
+        if lacking.is_empty() {
             return Ok(());
         }
-        let lacking = self.lacking.iter().enumerate().filter(|&(at, line)| !self.lacking[..at].contains(line));
-        let lines: String = lacking.map(|(_, line)| format!("\n  {line}")).collect();
-        let advice = advice(self.header);
-        Err(self.header.fault(format!("{advice}more must be declared to read it:{lines}\n{}", self.header.describe())))
+        let lines = lacking.iter().enumerate().filter(|&(at, line)| !lacking[..at].contains(line));
+        let lines: String = lines.map(|(_, line)| format!("\n  {line}")).collect();
+        let has_durations = mapping.duration_column.iter().any(|name| header.has(name));
+        let advice = totals(header).filter(|_| !has_durations).map_or_else(String::new, |name| {
+            format!(
+                "{name} looks like a dwell total or a gaze share, but a fixation sequence is needed: a row for each \
+                 fixation, here or in files given with --fixations. Otherwise, "
+            )
+        });
+        Err(header.fault(format!("{advice}more must be declared to read it:{lines}\n{}", header.describe())))
     }
 }
 
-/// What a table that cannot be read seems to be instead, as sentences.
-fn advice(header: &Header) -> String {
-    let is_total = |key: &&String| {
+/// A column whose name says that it sums up a trial's gaze.
+fn totals(header: &Header) -> Option<&String> {
+    let is_total = |key: &String| {
         ["dwell", "cumulativegaze", "share", "gazeprop", "totalfix", "totalgaze", "totaldur"]
             .iter()
             .any(|word| key.contains(word))
             || numbered(key).is_some_and(|(stem, _)| stem == "gaze")
             || ["gazeleft", "gazeright", "leftgaze", "rightgaze"].contains(&key.as_str())
     };
-    let has_fixations = |layout: &Layout| layout.mapping().fixation_columns().all(|name| header.has(name));
-    let trials_of = [Layout::AddmToolbox, Layout::Thomas2021].into_iter().find(|layout| layout.has_trials(header));
-    let mut advice = String::new();
-    if !Layout::KNOWN.iter().any(has_fixations) {
-        if let Some(total) = header.keys.iter().position(|key| is_total(&key)) {
-            advice = format!(
-                "{} looks like a dwell total or a gaze share, but a fixation sequence is needed: a row for each \
-                 fixation, here or in files given with --fixations. Otherwise, ",
-                header.names[total]
-            );
-        } else if let Some(layout) = trials_of {
-            advice = format!(
-                "this is a trials file ({layout}), and a fixation sequence is needed: give its fixation files with \
-                 --fixations. Otherwise, "
-            );
-        }
+    header.keys.iter().position(is_total).map(|column| &header.names[column])
+}
+
+/// Refuses one file of a two-file layout where the other, or both, are needed.
+pub fn check_is_whole(header: &Header, fixations: &Header) -> Result<()> {
+    for layout in [Layout::AddmToolbox, Layout::Thomas2021] {
+        let problem = match (layout.has_trials(header), layout.has_fixations(header)) {
+            (true, false) if header.path == fixations.path => {
+                "is a trials file, and a fixation sequence is needed: give its fixation files with --fixations"
+            }
+            (false, true) => "is a fixation file: name its trials file first, and give this one with --fixations",
+            _ => continue,
+        };
+        return Err(header.fault(format!("in the layout of {layout}, this {problem}")));
     }
-    advice
+    Ok(())
 }
 
 /// Finds the columns of a table of trials and, if it `has_fixations` too, theirs.
@@ -146,7 +152,7 @@ pub fn of_trials(
     let mut search = Search { header, lacking: Vec::new() };
     let mut trials = search.trials(mapping)?;
     let fixations = has_fixations.then(|| search.fixations(mapping)).transpose()?;
-    search.finish()?;
+    search.finish(mapping)?;
     if trials.ratings.len() > MAX_ITEMS {
         return Err(header.fault(format!("has {} rating columns, and the limit is {MAX_ITEMS}", trials.ratings.len())));
     }
@@ -163,12 +169,11 @@ pub fn of_trials(
     used.extend(trials.dataset.into_iter().chain(fixations.as_ref().and_then(|columns| columns.order)));
 
     if mapping.condition_columns.is_empty() {
+        let mut names = HashSet::new();
         let is_condition = |&column: &usize| {
-            let (name, key) = (&header.names[column], &header.keys[column]);
-            !(key.is_empty()
-                || used.contains(&column)
-                || layout.is_bookkeeping(key)
-                || header.names[..column].contains(name))
+            let key = &header.keys[column];
+            !(key.is_empty() || used.contains(&column) || layout.is_bookkeeping(key))
+                && names.insert(&header.names[column])
         };
         trials.conditions = (0..header.names.len()).filter(is_condition).collect();
     }
@@ -194,5 +199,5 @@ fn check_numbering(header: &Header, layout: Layout, ratings: &[usize]) -> Result
 pub fn of_fixations(header: &Header, mapping: &Mapping) -> Result<FixationColumns> {
     let mut search = Search { header, lacking: Vec::new() };
     let columns = search.fixations(mapping)?;
-    search.finish().map(|()| columns)
+    search.finish(mapping).map(|()| columns)
 }

@@ -134,10 +134,14 @@ impl Layout {
         })
     }
 
+    pub(super) fn has_fixations(self, header: &Header) -> bool {
+        self.mapping().fixation_columns().all(|name| header.has(name))
+    }
+
     /// The known layout whose ratings, choice and fixations these tables have.
     pub(super) fn of(trials: &Header, fixations: &Header) -> Self {
-        let has_fixations = |layout: &Self| layout.mapping().fixation_columns().all(|name| fixations.has(name));
-        Self::KNOWN.into_iter().filter(has_fixations).find(|layout| layout.has_trials(trials)).unwrap_or(Self::Declared)
+        let fits = |layout: &Self| layout.has_fixations(fixations) && layout.has_trials(trials);
+        Self::KNOWN.into_iter().find(fits).unwrap_or(Self::Declared)
     }
 
     /// What the user `declared`, completed from this layout. A layout's codes and unit hold for its own

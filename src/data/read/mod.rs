@@ -4,10 +4,12 @@ mod assemble;
 mod codes;
 mod collect;
 mod columns;
+mod labels;
 mod layout;
 mod names;
 mod warnings;
 
+pub(super) use codes::{Filter, Test};
 pub use layout::Layout;
 
 use super::{
@@ -15,7 +17,6 @@ use super::{
     sheet::{Header, Sheet},
 };
 use crate::{Dataset, Error, Result};
-use codes::{Filter, Test};
 use collect::Collector;
 use serde::Serialize;
 use std::{
@@ -178,16 +179,13 @@ impl<'a> Reader<'a> {
         let first = fixation_sheets.next().transpose()?;
         let (header, fixation_header) = (&trials.header, &first.as_ref().unwrap_or(&trials).header);
         let layout = Layout::of(header, fixation_header);
+        if layout == Layout::Declared && self.declared.rating_columns.is_empty() {
+            columns::check_is_whole(header, fixation_header)?;
+        }
         let mapping = layout.complete(self.declared, header, fixation_header);
         let (trial_columns, own_fixations) = columns::of_trials(header, layout, &mapping, first.is_none())?;
         columns::of_fixations(fixation_header, &mapping)?;
-        if let Some(Test { column, .. }) =
-            self.tests.iter().find(|test| !header.has(&test.column) && !fixation_header.has(&test.column))
-        {
-            return Err(
-                header.fault(format!("--keep tests the column {column}, which it lacks. {}", header.describe()))
-            );
-        }
+        self.tests.iter().filter(|test| !fixation_header.has(&test.column)).try_for_each(|test| test.check(header))?;
 
         let files = [std::slice::from_ref(&header.path), fixation_files].concat();
         let mut collector = Collector::new(&mapping)?;

@@ -1,6 +1,7 @@
 //! Signs that a file was read in the wrong codes or units.
 
-use crate::{Dataset, Trial};
+use crate::{Dataset, Trial, data::sheet::excerpt};
+use std::collections::HashMap;
 
 /// No eye tracker's fixations have a median outside this range, and a factor of 1,000 leaves it.
 const PLAUSIBLE_MEDIAN_MS: std::ops::RangeInclusive<f64> = 20.0..=10_000.0;
@@ -11,7 +12,9 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn about(dataset: &Dataset) -> impl Iterator<Item = String> {
-    [choices, looks, time_unit, zero_durations, missing_ratings].into_iter().filter_map(|check| check(dataset))
+    [choices, looks, time_unit, zero_durations, missing_ratings, similar_subjects]
+        .into_iter()
+        .filter_map(|check| check(dataset))
 }
 
 /// How often something happened, beside the chance of one item among all.
@@ -82,4 +85,18 @@ fn missing_ratings(dataset: &Dataset) -> Option<String> {
     let trials = dataset.trials().iter().filter(|trial| trial.ratings().contains(&-999.0)).count();
     let cure = "if that marks a missing rating, leave them out with --keep 'COLUMN!=-999'";
     (trials > 0).then(|| format!("a rating is -999 in {}; {cure}", count(trials, "trial")))
+}
+
+/// A slip in one row's subject splits a trial in two, and nothing else would show it.
+fn similar_subjects(dataset: &Dataset) -> Option<String> {
+    let mut spellings = HashMap::new();
+    dataset.trials().chunk_by(|one, next| one.subject() == next.subject()).find_map(|trials| {
+        let name = trials[0].subject();
+        let plain = name.trim_end_matches(|symbol: char| symbol == '.' || symbol.is_control()).to_lowercase();
+        let first = *spellings.entry(plain).or_insert(name);
+        (first != name).then(|| {
+            let [first, name] = [first, name].map(excerpt);
+            format!("`{first}` and `{name}` count as two subjects; if they are one person, spell them alike")
+        })
+    })
 }

@@ -31,6 +31,13 @@ pub fn too_many_rows(path: &Path) -> Error {
     ))
 }
 
+/// The extension of `path`, if it names a format that is not text.
+pub fn binary_format(path: &Path) -> Option<&'static str> {
+    let extension = path.extension()?;
+    let formats = ["xlsx", "xlsm", "xls", "ods", "mat", "rds", "rdata", "dta", "sav", "edf", "parquet", "gz", "zip"];
+    formats.into_iter().find(|format| extension.eq_ignore_ascii_case(format))
+}
+
 /// Takes each row with its line number.
 trait Visit: FnMut(usize, &ByteRecord) -> Result<ControlFlow<()>> {}
 impl<F: FnMut(usize, &ByteRecord) -> Result<ControlFlow<()>>> Visit for F {}
@@ -88,8 +95,6 @@ pub struct Sheet {
     pub decimal_mark: Option<DecimalMark>,
     /// The columns of the subject and the trial, for errors to quote.
     pub identity: Option<[usize; 2]>,
-    /// What to do about a number that can be read in two ways.
-    pub ambiguity_cure: &'static str,
     body: Body,
 }
 
@@ -97,28 +102,27 @@ impl Sheet {
     /// Opens a file at the row, and the delimiter or sheet, with the highest `score`: the number of wanted
     /// columns that it names.
     pub fn open(path: &Path, sheet: Option<&str>, score: impl Fn(&Header) -> usize) -> Result<Self> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let found = match extension.as_str() {
-            "xlsx" | "xlsm" => Self::open_workbook(path, sheet, &score)?,
-            "xls" | "ods" | "mat" | "rds" | "rdata" | "dta" | "sav" | "edf" | "parquet" | "gz" | "zip" => {
+        let found = match binary_format(path) {
+            None => Self::open_text(path, &score)?,
+            Some("xlsx" | "xlsm") => Self::open_workbook(path, sheet, &score)?,
+            Some(extension) => {
                 let problem = format!(".{extension} files are not read; save the table as CSV or .xlsx");
                 return Err(Error::Data(format!("{}: {problem}", path.display())));
             }
-            _ => Self::open_text(path, &score)?,
         };
         let (header, body) = found.ok_or_else(|| Error::Data(format!("{} is empty", path.display())))?;
         if header.cells.as_slice().contains(&0) {
             return Err(header.fault("this is not a table in text; save it as \"CSV UTF-8\" or .xlsx"));
         }
-        let ambiguity_cure = "say which marks decimals with --decimal-mark point or --decimal-mark comma";
-        Ok(Self { header, decimal_mark: None, identity: None, ambiguity_cure, body })
+        Ok(Self { header, decimal_mark: None, identity: None, body })
     }
 
     fn open_text(path: &Path, score: &impl Fn(&Header) -> usize) -> Result<Option<(Header, Body)>> {
         let file = TextFile::open(path)?;
         let split_at = |delimiter| Some((file.preview(path, delimiter).header(path, score)?, delimiter));
         // The last wins a tie, so a lone column is not split at its decimal commas.
-        let best = (*b",\t;").into_iter().filter_map(split_at).max_by_key(|&((rank, _), _)| rank);
+        let splits = (*b",\t;").into_iter().filter_map(split_at);
+        let best = splits.max_by_key(|((rank, header), _)| (*rank, header.names.len()));
         Ok(best.map(|((_, header), delimiter)| (header, Body::Text(file, delimiter))))
     }
 
@@ -140,10 +144,8 @@ impl Sheet {
                 format!("is {wanted}, but {} has no such sheet with rows; it has {}", path.display(), names.join(", ")),
             )),
             ([(score, header, first), (rival, _, second), ..], _) if score == rival && *score > 0 => {
-                Err(header.fault(format!(
-                    "the sheets {first} and {second} both have the columns; save one alone or, for trials, name it \
-                     with --sheet"
-                )))
+                Err(header
+                    .fault(format!("the sheets {first} and {second} both have the columns; name one with --sheet")))
             }
             _ => Ok(sheets.into_iter().next().map(|(_, header, name)| (header, Body::Workbook(book, name.clone())))),
         }
@@ -151,7 +153,7 @@ impl Sheet {
 
     /// Visits each row below the header, but for empty rows and the header's repeats in joined files.
     pub fn for_each_row(self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        let Self { header, decimal_mark, identity, ambiguity_cure, body } = self;
+        let Self { header, decimal_mark, identity, body } = self;
         let marks = Marks::new(decimal_mark, header.names.len());
         let expects_points = matches!(body, Body::Workbook(..) | Body::Text(_, b','));
         let is_text = matches!(body, Body::Text(..));
@@ -183,6 +185,7 @@ impl Sheet {
             Body::Text(file, delimiter) => file.for_each_row(&header.path, delimiter, each)?,
             Body::Workbook(mut book, name) => book.for_each_row(&header.path, &name, each)?,
         }
-        marks.doubt(expects_points).map_or(Ok(()), |doubt| Err(Error::Data(format!("{doubt}; {ambiguity_cure}"))))
+        let cure = "say which marks decimals with --decimal-mark point or --decimal-mark comma";
+        marks.doubt(expects_points).map_or(Ok(()), |doubt| Err(Error::Data(format!("{doubt}; {cure}"))))
     }
 }

@@ -41,6 +41,10 @@ impl<'a> Row<'a> {
         Ok(label(if cell.starts_with(" \"") { unquote(cell.trim()) } else { cell }))
     }
 
+    pub fn is_blank(&self, column: usize) -> bool {
+        self.bytes(column).trim_ascii().is_empty()
+    }
+
     pub fn is_missing(&self, column: usize) -> bool {
         self.text(column).is_ok_and(is_missing)
     }

@@ -2,7 +2,10 @@
 
 use crate::{
     context::{Context, print, progress, warn},
-    flags::forgetting::{Layers, PriorFlags, layers_and_retention},
+    flags::{
+        data::SheetFlags,
+        forgetting::{Layers, PriorFlags, layers_and_retention},
+    },
 };
 use metamdp::{
     Error, ItemBelief, NormalInverseGamma, Result,
@@ -43,6 +46,8 @@ pub struct Flags {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    sheet: SheetFlags,
+    #[command(flatten)]
     priors: PriorFlags,
 }
 
@@ -75,7 +80,7 @@ struct Document<'a> {
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let settings = flags.priors.settings(flags.retention.map_or(flags.layers.into(), Forgetting::Fixed))?;
     let filter = Filter::new(settings)?;
-    let series = read_series(&flags.file, &flags.column)?;
+    let series = read_series(&flags.file, &flags.column, &flags.sheet.clone().into())?;
     let steps = track(flags, filter, &series)?;
     warn_of_unsuited_prior(&series, settings.prior);
     if let Some(step) = steps.iter().find(|step| !step.converged) {

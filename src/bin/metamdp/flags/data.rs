@@ -66,6 +66,13 @@ struct MappingFlags {
     /// The conditions to keep [default: other columns that are constant within each trial]
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     condition_columns: Vec<String>,
+    #[command(flatten)]
+    sheet: SheetFlags,
+}
+
+/// What applies to any table, whatever its columns.
+#[derive(Clone, clap::Args)]
+pub struct SheetFlags {
     /// Use only rows that pass this test, such as valid=1 or 'phase!=practice'; can be repeated
     #[arg(long, value_name = "COLUMN=VALUE")]
     keep: Vec<String>,
@@ -86,9 +93,19 @@ fn one_of<T: Copy + Send + Sync>(values: &'static [(&str, T)]) -> impl TypedValu
         .try_map(|given| values.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or("unknown value"))
 }
 
+impl From<SheetFlags> for Mapping {
+    fn from(flags: SheetFlags) -> Self {
+        let mut mapping = Self::default();
+        mapping.keep = flags.keep;
+        mapping.decimal_mark = flags.decimal_mark;
+        mapping.sheet = flags.sheet;
+        mapping
+    }
+}
+
 impl From<MappingFlags> for Mapping {
     fn from(flags: MappingFlags) -> Self {
-        let mut mapping = Self::default();
+        let mut mapping = Self::from(flags.sheet);
         mapping.subject_column = flags.subject_column;
         mapping.trial_column = flags.trial_column;
         mapping.block_column = flags.block_column;
@@ -102,9 +119,6 @@ impl From<MappingFlags> for Mapping {
         mapping.time_unit = flags.time_unit;
         mapping.order_column = flags.order_column;
         mapping.condition_columns = flags.condition_columns;
-        mapping.keep = flags.keep;
-        mapping.decimal_mark = flags.decimal_mark;
-        mapping.sheet = flags.sheet;
         mapping
     }
 }
