@@ -29,7 +29,10 @@ impl Code {
     }
 
     fn at(row: &Row, column: usize) -> Result<Self> {
-        row.text(column).map(Self::new)
+        match row.digits(column) {
+            Some(whole) => Ok(Self::Number(whole.into())),
+            None => row.text(column).map(Self::new),
+        }
     }
 }
 

@@ -345,13 +345,16 @@ fn column_of(item: usize, columns: &[usize]) -> usize {
 /// Copies cells into one string of bytes, to compare them with the last row's at once.
 fn join(row: &Row, columns: impl Iterator<Item = usize>, joined: &mut Vec<u8>) {
     joined.clear();
-    for cell in columns.map(|column| row.bytes(column)) {
+    columns.map(|column| row.bytes(column)).for_each(|cell| {
         joined.extend_from_slice(&(cell.len() as u32).to_le_bytes());
         joined.extend_from_slice(cell);
-    }
+    });
 }
 
 fn trial_id(row: &Row, column: usize) -> Result<i64> {
+    if let Some(id) = row.digits(column) {
+        return Ok(id.into());
+    }
     let is_whole = |id: &f64| id.fract() == 0.0 && id.abs() < 1e15;
     let spelled_otherwise = || row.number(column, "a trial's id").ok().filter(is_whole).map(|id| id as i64);
     row.text(column)?.parse().ok().or_else(spelled_otherwise).ok_or_else(|| {

@@ -170,7 +170,8 @@ impl Sheet {
             if rows == 1 && cells.iter().skip(width).all(is_blank) {
                 width = width.max(cells.len());
             }
-            if is_text && (cells.len() > width || !cells.iter().skip(header.names.len()).all(is_blank)) {
+            let mut extra = header.names.len()..cells.len();
+            if is_text && (cells.len() > width || !extra.all(|column| is_blank(&cells[column]))) {
                 return Err(Error::Data(format!(
                     "{}, line {line}: the row has {} cells, but the header has {}; a number or a name that holds \
                      the delimiter needs quotation marks",

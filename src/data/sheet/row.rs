@@ -46,11 +46,21 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_missing(&self, column: usize) -> bool {
-        self.text(column).is_ok_and(is_missing)
+        self.digits(column).is_none() && self.text(column).is_ok_and(is_missing)
+    }
+
+    /// The cell's value if it is a few digits and nothing else. Most cells are, and this spares them decoding.
+    pub fn digits(&self, column: usize) -> Option<u32> {
+        let cell = Some(self.bytes(column).trim_ascii()).filter(|cell| (1..=9).contains(&cell.len()))?;
+        cell.iter().try_fold(0, |value, &byte| Some(10 * value + char::from(byte).to_digit(10)?))
     }
 
     /// The cell as a finite number. `what` it should be is for the error.
     pub fn number(&self, column: usize, what: &str) -> Result<f64> {
+        if let Some(whole) = self.digits(column) {
+            self.marks.has_whole_numbers[column].set(true);
+            return Ok(whole.into());
+        }
         let cell = self.text(column)?;
         let Some(number) = parse_number(cell, self.marks.declared).filter(|number| number.value.abs() <= HUGE) else {
             return Err(
