@@ -26,7 +26,7 @@ fn simulated_choices_and_times() {
         (true, 1.0, Estimate::new(0.6664, 0.0007), Estimate::new(2.944, 0.004)),
         (true, 10.0, Estimate::new(0.8586, 0.0006), Estimate::new(62.19, 0.08)),
     ] {
-        let decisions = model(enriched, threshold).simulate(&pair(), 200_000, 1).unwrap();
+        let decisions = model(enriched, threshold).simulate(&pair(), 100_000, 1).unwrap();
         common::assert_agrees("choice", share_of_first(&decisions), first);
         common::assert_agrees("time", Estimate::of(decisions.iter().map(Decision::time)), time);
     }

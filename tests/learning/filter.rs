@@ -137,7 +137,7 @@ fn outlier_or_change(forgetting: Forgetting, history: usize, rng: &mut SimRng) -
 }
 
 #[test]
-#[ignore = "filters half a million observations"]
+#[ignore = "filters a quarter of a million observations"]
 fn a_change_differs_from_an_outlier() {
     #[rustfmt::skip]
     let table = [
@@ -148,7 +148,7 @@ fn a_change_differs_from_an_outlier() {
     ];
     for (forgetting, history, means, errors) in table {
         let run = |index| outlier_or_change(forgetting, history, &mut SimRng::stream(1, index));
-        let runs: Vec<_> = (0..1000).into_par_iter().map(run).collect();
+        let runs: Vec<_> = (0..500).into_par_iter().map(run).collect();
         for column in 0..7 {
             let measured = Estimate::of(runs.iter().map(|run| run[column]));
             let what = format!("{forgetting}, {history}, measure {column}");

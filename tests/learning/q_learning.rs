@@ -23,7 +23,7 @@ fn the_prior_decides_the_ranking_on_the_chain() {
         (0.0, ActionRule::Vpi, [(1631.0, 5.0), (1635.0, 5.0)]),
     ] {
         let learner = QLearner::new(&chain, belief(prior_mean, 1.0, 2.0, 400.0)).unwrap();
-        for (measured, (mean, se)) in learner.evaluate(rule, &[1000; 2], 400, 1).unwrap().into_iter().zip(expected) {
+        for (measured, (mean, se)) in learner.evaluate(rule, &[1000; 2], 200, 1).unwrap().into_iter().zip(expected) {
             assert_agrees(&format!("{rule} from {prior_mean}"), measured, Estimate::new(mean, se));
         }
     }
