@@ -12,7 +12,7 @@ use rayon::prelude::*;
 /// The rollouts shared among the candidates still in the race, each round.
 const ROLLOUTS_A_ROUND: f64 = 64_000.0;
 /// The fewest candidates that a heat keeps.
-const KEPT_A_HEAT: usize = 5;
+const KEPT_A_HEAT: usize = 6;
 
 /// Finds the best of any `candidates` by dropping the worse half again and again, best first.
 ///
