@@ -14,8 +14,9 @@ use std::{array, collections::HashMap};
 
 /// The proposal's standard deviation, against that of the values that it must cover.
 const PROPOSAL_WIDTH: f64 = 1.2;
-/// Rating sets whose values agree this closely share their total weight and effective sample size.
-const NEIGHBOURHOOD: f64 = 0.38;
+/// Values that agree this closely share their total weight and effective sample size. The total has the same
+/// expectation everywhere, and its error varies slowly.
+const NEIGHBOURHOOD: f64 = 0.5;
 /// The most episodes in memory at once.
 const MAX_ROUND: usize = 25_000;
 /// The most episodes in a bank, for each simulation asked for.
@@ -57,9 +58,9 @@ pub(super) fn reweight<P: Policy<Selection<Gaussian>>>(
 struct Tally<'a, const ITEMS: usize> {
     outcomes: &'a Outcomes,
     scales: &'a [RatingScale],
-    /// For each rating set, the neighbourhood that it lies in.
+    /// For each rating set and then each scale, the neighbourhood that its values lie in.
     neighbourhood_of: Vec<usize>,
-    /// For each neighbourhood and then each scale, the weight of all episodes.
+    /// At the centre of each neighbourhood, the weight of all episodes.
     totals: BumpSums<ITEMS>,
     /// For each cell, the rating set and number of each outcome in it.
     wanted: Vec<Vec<(usize, usize)>>,
@@ -72,21 +73,22 @@ impl<'a, const ITEMS: usize> Tally<'a, ITEMS> {
         let values = |set: usize, scale: &RatingScale| -> [f64; ITEMS] {
             array::from_fn(|rank| scale.value(outcomes.sets[set].ratings[rank]))
         };
-        let sums_at = |sets: &mut dyn Iterator<Item = usize>| {
-            BumpSums::at(sets.flat_map(|set| scales.iter().map(move |scale| values(set, scale))))
-        };
-        let (mut known, mut first_sets, mut wanted) = (HashMap::new(), Vec::new(), vec![Vec::new(); outcomes.cells()]);
+        let (mut known, mut centres, mut wanted) = (HashMap::new(), Vec::new(), vec![Vec::new(); outcomes.cells()]);
         let mut neighbourhood_of = Vec::new();
         for (number, set) in outcomes.sets.iter().enumerate() {
-            let place = values(number, &scales[0]).map(|value| (value / NEIGHBOURHOOD).floor() as i64);
-            neighbourhood_of.push(*known.entry(place).or_insert_with(|| {
-                first_sets.push(number);
-                first_sets.len() - 1
-            }));
+            for scale in scales {
+                let place = values(number, scale).map(|value| (value / NEIGHBOURHOOD).round() as i64);
+                neighbourhood_of.push(*known.entry(place).or_insert_with(|| {
+                    centres.push(place.map(|steps| steps as f64 * NEIGHBOURHOOD));
+                    centres.len() - 1
+                }));
+            }
             set.cells.iter().for_each(|&(cell, outcome)| wanted[cell].push((number, outcome)));
         }
-        let totals = sums_at(&mut first_sets.into_iter());
-        let in_cells = wanted.iter().map(|wanted| sums_at(&mut wanted.iter().map(|&(set, _)| set))).collect();
+        let in_cell = |wanted: &Vec<(usize, usize)>| {
+            BumpSums::at(wanted.iter().flat_map(|&(set, _)| scales.iter().map(move |scale| values(set, scale))))
+        };
+        let (totals, in_cells) = (BumpSums::at(centres.into_iter()), wanted.iter().map(in_cell).collect());
         Self { outcomes, scales, neighbourhood_of, totals, wanted, in_cells }
     }
 
@@ -131,7 +133,7 @@ impl<'a, const ITEMS: usize> Tally<'a, ITEMS> {
 
     /// The sum of the weights of all episodes for a rating set, and of their squares.
     fn total(&self, set: usize, scale: usize) -> (f64, f64) {
-        self.totals.get(self.neighbourhood_of[set] * self.scales.len() + scale)
+        self.totals.get(self.neighbourhood_of[set * self.scales.len() + scale])
     }
 
     /// The number of direct simulations that the bank is worth to a rating set (Kish's effective sample size).

@@ -27,20 +27,35 @@ impl Score {
         let (trials, chance) = (probabilities.len(), 1.0 / cells as f64);
         let epsilon = best_epsilon(probabilities, chance);
         let score = Self { trials, cells, log_likelihood: 0.0, epsilon, baseline: trials as f64 * chance.ln() };
-        Self { log_likelihood: probabilities.iter().map(|&probability| score.of_trial(probability)).sum(), ..score }
+        // Logarithms are slow, and at the best ε no factor is below 1/(trials × cells), so eight cannot underflow.
+        let of_eight = |eight: &[f64]| eight.iter().map(|&probability| score.mixed(probability)).product::<f64>().ln();
+        Self { log_likelihood: probabilities.chunks(8).map(of_eight).sum(), ..score }
     }
 
     /// What a trial whose cell has this `probability` adds to the log-likelihood.
     pub(super) fn of_trial(&self, probability: f64) -> f64 {
-        (self.epsilon / self.cells as f64 + (1.0 - self.epsilon) * probability).ln()
+        self.mixed(probability).ln()
+    }
+
+    fn mixed(&self, probability: f64) -> f64 {
+        self.epsilon / self.cells as f64 + (1.0 - self.epsilon) * probability
     }
 }
 
 /// The log-likelihood is concave in ε, so Newton's method within a bracket finds its peak.
 fn best_epsilon(probabilities: &[f64], chance: f64) -> f64 {
     let slope_and_bend = |epsilon: f64| {
-        let terms = probabilities.iter().map(|p| (chance - p) / (p + epsilon * (chance - p)));
-        terms.fold((0.0, 0.0), |(slope, bend), term| (slope + term, bend + term * term))
+        // Four running sums, which the compiler can keep in vectors. A probability at chance adds nothing.
+        let (fours, rest) = probabilities.as_chunks::<4>();
+        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(chance));
+        let (mut slopes, mut bends) = ([0.0; 4], [0.0; 4]);
+        for four in fours.iter().chain([&last]) {
+            for (lane, p) in four.iter().enumerate() {
+                let term = (chance - p) / (p + epsilon * (chance - p));
+                (slopes[lane], bends[lane]) = (slopes[lane] + term, bends[lane] + term * term);
+            }
+        }
+        (slopes.iter().sum::<f64>(), bends.iter().sum::<f64>())
     };
     if slope_and_bend(0.0).0 <= 0.0 {
         return 0.0;
@@ -50,8 +65,8 @@ fn best_epsilon(probabilities: &[f64], chance: f64) -> f64 {
         let (slope, bend) = slope_and_bend(epsilon);
         *(if slope > 0.0 { &mut low } else { &mut high }) = epsilon;
         let step = slope / bend;
-        if high - low < 1e-9 || step.abs() < 1e-9 {
-            return epsilon;
+        if high - low < 1e-9 || step.abs() < 1e-5 * epsilon {
+            return (epsilon + step).clamp(low, high);
         }
         epsilon = Some(epsilon + step).filter(|next| low < *next && *next < high).unwrap_or(0.5 * (low + high));
     }
