@@ -85,7 +85,7 @@ impl<M: Finite> Walk<M> {
 fn estimate<M: Finite>(graph: &impl Graph<M>, steps: usize) -> f64 {
     let rng = &mut SimRng::new(0);
     let mut walks: Vec<_> = (0..WALKS.min(steps / 8)).map(|_| Walk::start(graph.mdp())).collect();
-    let (mut total, mut layer, mut taken) = (1.0, 1.0, 0);
+    let (mut layers, mut taken) = (vec![1.0], 0);
     while !walks.is_empty() && taken < steps {
         taken += walks.len();
         walks = walks.into_iter().filter_map(|walk| walk.step(graph, rng)).collect();
@@ -93,13 +93,14 @@ fn estimate<M: Finite>(graph: &impl Graph<M>, steps: usize) -> f64 {
         walks.iter().for_each(|walk| *visits.entry(graph.key(&walk.belief)).or_insert(0) += 1);
         let [once, twice] = [1, 2].map(|times| visits.values().filter(|&&count| count == times).count() as f64);
         // Chao's estimate of the number of species.
-        layer = visits.len() as f64 + once * (once - 1.0) / (2.0 * (twice + 1.0));
-        total += layer;
+        layers.push(visits.len() as f64 + once * (once - 1.0) / (2.0 * (twice + 1.0)));
     }
-    // One walk finds how many layers are left, and each is taken to be like the last.
-    let rest = std::iter::repeat_n((), steps).scan(walks.pop(), |walk, ()| {
+    // One walk finds how many layers are left. They are taken to grow by the power of the depth seen so far.
+    let depth = layers.len() - 1;
+    let power = (layers[depth] / layers[depth / 2]).log2().max(0.0);
+    let rest = (depth + 1..depth + steps).scan(walks.pop(), |walk, deeper| {
         *walk = walk.take()?.step(graph, rng);
-        walk.as_ref().map(|_| layer)
+        walk.as_ref().map(|_| layers[depth] * (deeper as f64 / depth as f64).powf(power))
     });
-    total + rest.sum::<f64>()
+    layers.iter().sum::<f64>() + rest.sum::<f64>()
 }

@@ -131,5 +131,7 @@ impl<'a> AdaptiveSearch<'a> {
 }
 
 fn rounds_for(space: &Space, points_a_term: usize) -> usize {
-    (points_a_term * terms(space.axes() - usize::from(space.swept.is_some()))).div_ceil(ROUND)
+    // Even one axis needs as many points as two, to see through the noise.
+    let axes = (space.axes() - usize::from(space.swept.is_some())).max(2);
+    (points_a_term * terms(axes)).div_ceil(ROUND)
 }

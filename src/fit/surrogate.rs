@@ -5,6 +5,8 @@ use nalgebra::{DMatrix, DVector};
 
 /// How many standard deviations beyond its typical radius a region reaches.
 const REACH: f64 = 1.5;
+/// A region around fewer points could shrink until noise hides the slope.
+const FEWEST_POINTS: usize = 16;
 /// Metropolis steps between the draws that are kept.
 const THINNING: usize = 60;
 
@@ -41,7 +43,7 @@ impl Region {
     pub fn of_the_best(observations: &[Observation]) -> Self {
         let (mut best, axes) = (ranked(observations), observations[0].position.len());
         let plausible = best.partition_point(|other| best[0].score - other.score <= (axes + 3) as f64);
-        best.truncate(plausible.max(terms(axes) + 3));
+        best.truncate(plausible.max(terms(axes) + 3).max(FEWEST_POINTS));
         let mut deviations = DMatrix::from_fn(axes, best.len(), |axis, index| best[index].position[axis]);
         let centre = deviations.column_mean();
         deviations.column_iter_mut().for_each(|mut column| column -= &centre);

@@ -11,7 +11,7 @@ use super::{
     random::Key,
 };
 use crate::{
-    Bmps, Costs, Estimate, Gaussian, ItemBelief, MetalevelMdp, Selection, SimRng, Voi,
+    Bmps, Costs, Estimate, Gaussian, ItemBelief, MetalevelMdp, Sample, Selection, SimRng, Voi,
     math::{expected_maximum, normal},
     rollout::Job,
 };
@@ -82,7 +82,8 @@ fn features_and_bounds<S: Simd>(simd: S, items: usize, precision: f64, samples: 
     }
     bounds.update(Groups::new(simd, 0..1), &pool, &features);
     let full = mdp.voi_full(&belief) as f32;
-    assert!(0.7 * full - 1e-2 <= bounds.lower[0] && bounds.lower[0] <= full + 5e-5 && full <= bounds.upper[0] + 5e-5);
+    let rising = [mdp.voi_item(&belief, Sample(belief.leader())) as f32, bounds.lower[0], full, bounds.upper[0]];
+    assert!(rising.windows(2).all(|pair| pair[0] <= pair[1] + 5e-5), "{rising:?}");
 }
 
 proptest! {

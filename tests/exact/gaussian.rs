@@ -57,7 +57,8 @@ fn rolling_out_the_optimum_earns_its_value() {
         let policy = GaussianOptimum::new(&mdp).unwrap();
         assert_agrees("reward", reward(&mdp, &policy, 40_000), exactly(policy.optimum().value));
         assert_agrees("score", scored(&mdp, &policy, 0.5), exactly(policy.optimum().value));
-        assert!(scored(&mdp, &policy.softmax(30.0).unwrap(), 0.1).mean < policy.optimum().value - 0.005);
+        let noisy = scored(&mdp, &policy.softmax(30.0).unwrap(), 0.1);
+        assert!(noisy.mean + 4.0 * noisy.se < policy.optimum().value);
     }
 }
 

@@ -17,7 +17,7 @@ fn trial(ratings: &[f64], choice: usize, looks: &[(usize, f64)]) -> Trial {
 fn a_cell_depends_on_the_ranks_of_items_and_not_on_their_positions() {
     let bins = Bins::of(&glances(3, 5, 1));
     let cell = |ratings: [f64; 3], choice, [first, second]: [usize; 2]| {
-        bins.cell(&trial(&ratings, choice, &[(first, 900.0), (second, 300.0)]))
+        bins.cell(&trial(&ratings, choice, &[(first, 700.0), (second, 500.0)]))
     };
     assert_eq!(cell([7.0, 5.0, 1.0], 0, [0, 1]), cell([1.0, 7.0, 5.0], 1, [1, 2]));
     assert_ne!(cell([7.0, 5.0, 1.0], 0, [0, 1]), cell([7.0, 5.0, 1.0], 1, [0, 1]));

@@ -44,11 +44,9 @@ fn run() -> Result<()> {
 fn describe(error: &Error) -> String {
     if let Error::Parameter { name, problem, .. } = error {
         let flag = name.replace('_', "-");
-        if grammar()
-            .get_subcommands()
-            .flat_map(clap::Command::get_arguments)
-            .any(|known| known.get_long() == Some(&flag))
-        {
+        let grammar = grammar();
+        let mut known = grammar.get_subcommands().chain([&grammar]).flat_map(clap::Command::get_arguments);
+        if known.any(|known| known.get_long() == Some(&flag)) {
             return format!("--{flag} {problem}");
         }
     }
