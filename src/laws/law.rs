@@ -6,29 +6,39 @@ use rayon::prelude::*;
 
 /// The longest history that a law is tried on.
 const MAX_STEPS: usize = 24;
+/// A wrong sampler compounds along a history, into beliefs so absurd that a model may never finish with them.
+/// So samplers are tried first on so many histories this short, and all stay short if one fails.
+const SCREENING_CASES: u32 = 8;
+const SCREENING_STEPS: usize = 3;
 /// The most computations that are examined in one belief.
 const EXAMINED: usize = 4;
 
 /// `Ok` if a law holds in a belief, and otherwise both sides of it.
 pub(super) type Ruling = Result<(), String>;
 
-type Test<'a, M> = dyn Fn(&Examiner<'_, M>, &<M as MetalevelMdp>::Belief) -> Ruling + Send + 'a;
+type Test<'a, M> = dyn Fn(&Examiner<'_, M>, &<M as MetalevelMdp>::Belief) -> Ruling + Sync + 'a;
 
 pub(super) struct Law<'a, M: MetalevelMdp> {
     name: &'static str,
     /// The law is tried on one in so many of the cases.
     thinning: u32,
+    is_of_sampler: bool,
     test: Box<Test<'a, M>>,
 }
 
 impl<'a, M: MetalevelMdp> Law<'a, M> {
-    pub fn new(name: &'static str, test: impl Fn(&Examiner<'_, M>, &M::Belief) -> Ruling + Send + 'a) -> Self {
-        Self { name, thinning: 1, test: Box::new(test) }
+    pub fn new(name: &'static str, test: impl Fn(&Examiner<'_, M>, &M::Belief) -> Ruling + Sync + 'a) -> Self {
+        Self { name, thinning: 1, is_of_sampler: false, test: Box::new(test) }
     }
 
     /// The same law, for a test that simulates or nests integrals.
     pub fn costly(self) -> Self {
         Self { thinning: 16, ..self }
+    }
+
+    /// The same law, for a test of the samplers that histories are drawn with.
+    pub fn of_sampler(self) -> Self {
+        Self { is_of_sampler: true, ..self.costly() }
     }
 }
 
@@ -51,12 +61,21 @@ impl<'a, M: MetalevelMdp> Examiner<'a, M> {
     }
 
     pub fn examine<'l>(&self, laws: impl IntoIterator<Item = Law<'l, M>>) -> Result<Findings<M::Belief>> {
-        let examine = |Law { name, thinning, test }: Law<'l, M>| {
-            let cases = Cases { count: self.cases.count.div_ceil(thinning), ..self.cases };
-            let verdict = claim(reachable(self.mdp, MAX_STEPS), cases, |case| test(self, &case.belief))?;
-            Ok(Finding { law: name, verdict })
+        let laws = Vec::from_iter(laws);
+        let try_on = |law: &Law<'l, M>, count, steps| {
+            claim(reachable(self.mdp, steps), Cases { count, ..self.cases }, |case| (law.test)(self, &case.belief))
         };
-        Vec::from_iter(laws).into_par_iter().with_max_len(1).map(examine).collect::<Result<_>>().map(Findings)
+        let screen = |law: &Law<'l, M>| {
+            let verdict = law.is_of_sampler.then(|| try_on(law, SCREENING_CASES, SCREENING_STEPS)).transpose()?;
+            Ok(verdict.filter(|verdict| verdict.counterexample().is_some()))
+        };
+        let failures: Vec<_> = laws.par_iter().map(screen).collect::<Result<_>>()?;
+        let steps = if failures.iter().any(Option::is_some) { SCREENING_STEPS } else { MAX_STEPS };
+        let examine = |(law, failure): (&Law<'l, M>, Option<_>)| {
+            let verdict = failure.map_or_else(|| try_on(law, self.cases.count.div_ceil(law.thinning), steps), Ok)?;
+            Ok(Finding { law: law.name, verdict })
+        };
+        laws.par_iter().zip(failures).with_max_len(1).map(examine).collect::<Result<_>>().map(Findings)
     }
 
     /// The error allowed in a value: that of an integral, and that of rounding the utilities themselves.

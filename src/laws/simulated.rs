@@ -18,7 +18,7 @@ pub(super) const FULL_FALLS: &str = "a computation lowers full VOI by its myopic
 
 pub(super) fn laws<M: Voi>() -> [Law<'static, M>; 5] {
     [
-        Law::new("sampled worlds have the expected utilities", worlds_have_the_means).costly(),
+        Law::new("sampled worlds have the expected utilities", worlds_have_the_means).of_sampler(),
         Law::new(MARTINGALE, means_are_martingales).costly(),
         Law::new(MYOPIC, myopic_is_the_rise).costly(),
         Law::new("full VOI is the expected gain from knowing the world", full_is_the_gain).costly(),
