@@ -3,8 +3,8 @@
 use crate::{Belief, Error, Finite, Result, SimRng};
 use std::collections::HashMap;
 
-/// The most beliefs that a generic solver visits, for up to three options. Beliefs grow with the number
-/// of options, so the limit falls in proportion beyond three.
+/// The most beliefs that a generic solver visits, for up to three options. More options bring both more
+/// computations and larger beliefs, so beyond three the limit falls with the square of their number.
 pub const MAX_BELIEFS: usize = 10_000_000;
 
 /// Random walks that take part in an estimate, and the steps that they share, for up to three options.
@@ -24,7 +24,7 @@ impl Budget {
     pub fn new<M: Finite>(mdp: &M) -> Self {
         let scale = (mdp.initial_belief().expected_utilities().count() as f64 / 3.0).max(1.0);
         let [limit, estimate_at, steps] =
-            [MAX_BELIEFS as f64, 20_000.0 / scale, STEPS as f64].map(|size| (size / scale).ceil() as usize);
+            [MAX_BELIEFS as f64 / scale, 20_000.0 / scale, STEPS as f64].map(|size| (size / scale).ceil() as usize);
         Self { visited: 0, limit, estimate_at, steps }
     }
 
