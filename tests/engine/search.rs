@@ -4,9 +4,9 @@ use crate::common::paper_model;
 use metamdp::{Batch, Engine, Optimizer, PolicySearch, Worlds, evaluate_mixture, optimize};
 
 /// The reward of the top 80 at the paper's settings, with a standard error of 0.0003.
-fn top_80(items: usize, optimizer: Optimizer) -> f64 {
+fn top_80(items: usize, optimizer: Optimizer, seed: u64) -> f64 {
     let mdp = paper_model(items);
-    let policies = optimize(&mdp, PolicySearch::new(1).beta(364.0).optimizer(optimizer)).unwrap();
+    let policies = optimize(&mdp, PolicySearch::new(seed).beta(364.0).optimizer(optimizer)).unwrap();
     assert_eq!(policies.len(), 80);
     let reward = evaluate_mixture(&mdp, &policies, Worlds::Prior, Batch::new(3_000_000, 2)).unwrap().reward;
     println!("{items} items, {optimizer:?}: {reward}");
@@ -15,16 +15,18 @@ fn top_80(items: usize, optimizer: Optimizer) -> f64 {
 
 #[test]
 fn the_race_reaches_the_papers_rewards() {
-    assert!(top_80(2, Optimizer::Race) >= 0.372);
-    assert!(top_80(3, Optimizer::Race) >= 0.547);
+    assert!(top_80(2, Optimizer::Race, 1) >= 0.372);
+    assert!(top_80(3, Optimizer::Race, 1) >= 0.547);
 }
 
 #[test]
 #[ignore = "runs the paper's whole search"]
 fn ucb_reaches_the_papers_rewards_and_the_race_loses_nothing() {
     for (items, published) in [(2, 0.372), (3, 0.547)] {
-        let ucb = top_80(items, Optimizer::Ucb);
-        assert!(ucb >= published && top_80(items, Optimizer::Race) >= ucb);
+        // The reward of either search varies by about 0.0004 from seed to seed.
+        let [ucb, race] = [Optimizer::Ucb, Optimizer::Race].map(|by| [1, 2, 3].map(|seed| top_80(items, by, seed)));
+        assert!(ucb.iter().all(|&reward| reward >= published));
+        assert!(race.iter().sum::<f64>() >= ucb.iter().sum());
     }
 }
 

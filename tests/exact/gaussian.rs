@@ -18,7 +18,7 @@ fn model(items: usize, sigma: f64, sample_cost: f64, switch_cost: f64, max_sampl
     Selection::new(vec![Gaussian::standard(sigma).unwrap(); items], costs, max_samples).unwrap()
 }
 
-/// The reward by the race's low-variance score, in so many batches of 64,000 episodes.
+/// The reward by the race's low-variance score, in so many batches of 96,000 episodes.
 fn scored(mdp: &Model, policy: &dyn Policy<Model>, batches: f64) -> Estimate {
     race(mdp, &[policy], PolicySearch::new(1).effort(batches)).unwrap()[0].reward
 }
@@ -71,9 +71,9 @@ fn the_two_item_policies_are_optimal_on_two_items() {
 }
 
 #[test]
-#[ignore = "takes a million episodes to tell the policies apart"]
+#[ignore = "takes millions of episodes to tell the policies apart"]
 fn the_two_item_policies_come_near_the_optimum_on_more() {
-    for (items, batches) in [(3, 12.0), (4, 1.5), (9, 1.0)] {
+    for (items, batches) in [(3, 16.0), (4, 2.0), (9, 24.0)] {
         let mdp = paper_model(items);
         let pairwise = scored(&mdp, &Pairwise::new(&mdp).unwrap(), batches);
         let tournament = scored(&mdp, &Tournament::new(&mdp).unwrap(), batches);
