@@ -9,7 +9,7 @@ use crate::math::{
 /// The error allowed in one piece of an integral, in spreads. The estimate of it is pessimistic.
 const TOLERANCE: f64 = 1e-8;
 /// The width of the first piece of a tail, in spreads.
-const BULK: f64 = 3.0;
+const BULK: f64 = 2.5;
 /// An upper tail that still has mass this many spreads out is too heavy to follow by `1 − cdf`.
 const FAR: f64 = 1e3;
 

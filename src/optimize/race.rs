@@ -10,7 +10,7 @@ use crate::{
 use rayon::prelude::*;
 
 /// The rollouts shared among the candidates still in the race, each round.
-const ROLLOUTS_A_ROUND: f64 = 96_000.0;
+const ROLLOUTS_A_ROUND: f64 = 80_000.0;
 /// The fewest candidates that a heat keeps.
 const KEPT_A_HEAT: usize = 6;
 

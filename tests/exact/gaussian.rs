@@ -18,7 +18,7 @@ fn model(items: usize, sigma: f64, sample_cost: f64, switch_cost: f64, max_sampl
     Selection::new(vec![Gaussian::standard(sigma).unwrap(); items], costs, max_samples).unwrap()
 }
 
-/// The reward by the race's low-variance score, in so many batches of 96,000 episodes.
+/// The reward by the race's low-variance score, in so many batches of 80,000 episodes.
 fn scored(mdp: &Model, policy: &dyn Policy<Model>, batches: f64) -> Estimate {
     race(mdp, &[policy], PolicySearch::new(1).effort(batches)).unwrap()[0].reward
 }
