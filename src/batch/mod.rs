@@ -13,9 +13,6 @@ use crate::{
 };
 use std::fmt;
 
-/// The most episodes in one [`Batch`].
-const MAX_ROLLOUTS: u64 = 10_000_000_000;
-
 /// Where the hidden truth of each episode comes from.
 #[non_exhaustive]
 pub enum Worlds<'a, M: MetalevelMdp> {
@@ -92,7 +89,10 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// So many episodes, from 1 to ten billion.
+    /// The most episodes in one batch.
+    pub const MAX_ROLLOUTS: u64 = 10_000_000_000;
+
+    /// So many episodes, from 1 to [`MAX_ROLLOUTS`](Self::MAX_ROLLOUTS).
     pub fn new(rollouts: u64, seed: u64) -> Self {
         Self { rollouts, seed, engine: Engine::Auto }
     }
@@ -146,7 +146,7 @@ pub fn evaluate_mixture<M: MetalevelMdp, P: Policy<M>>(
     worlds: Worlds<'_, M>,
     batch: Batch,
 ) -> Result<Evaluation> {
-    let rollouts = within("rollouts", batch.rollouts, 1..=MAX_ROLLOUTS)?;
+    let rollouts = within("rollouts", batch.rollouts, 1..=Batch::MAX_ROLLOUTS)?;
     let runner = Runner::new(mdp, policies, worlds, batch.engine, Detail::Outcome)?;
     let mut moments = [Moments::default(); 3];
     let mut choices = vec![0_u64; runner.options()];

@@ -8,7 +8,7 @@ use crate::{
     policies::softmax::{Softmax, acts_on_advantages},
 };
 use layers::{Each, Gains, ITEMS, Problem};
-use std::{array, fmt, sync::Arc};
+use std::{array, fmt, hint::black_box, sync::Arc};
 
 const MAX_BYTES: f64 = 4e9;
 const MAX_DENSE_BELIEFS: f64 = 2e9;
@@ -50,15 +50,24 @@ fn problem(mdp: &Selection<Bernoulli>, keeps_gains: bool) -> Result<Problem> {
     let (all, last) = problem.beliefs();
     let kept = if keeps_gains { all * size_of::<Each<f32>>() as f64 } else { 0.0 };
     let bytes = 2.0 * last * size_of::<Each<f64>>() as f64 + kept;
-    if bytes <= MAX_BYTES && all <= MAX_DENSE_BELIEFS {
+    let obstacle = if bytes > MAX_BYTES || all > MAX_DENSE_BELIEFS {
+        format!("the limits are {MAX_DENSE_BELIEFS:.0e} and {} GB", MAX_BYTES / 1e9)
+    } else if !can_allocate(bytes as usize) {
+        "that much memory is not available".into()
+    } else {
         return Ok(problem);
-    }
+    };
     Err(Error::TooLarge(format!(
-        "this problem has an estimated {all:.1e} beliefs and needs {:.1} GB, and the limits are \
-         {MAX_DENSE_BELIEFS:.0e} and {} GB; reduce the sample limit (--max-samples)",
-        bytes / 1e9,
-        MAX_BYTES / 1e9
+        "this problem has an estimated {all:.1e} beliefs and needs {:.1} GB, and {obstacle}; \
+         reduce the sample limit (--max-samples)",
+        bytes / 1e9
     )))
+}
+
+/// Reserves the bytes without touching them, since an allocation that fails in a sweep would abort.
+fn can_allocate(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    black_box(&mut probe).try_reserve_exact(bytes).is_ok()
 }
 
 impl BernoulliOptimum {

@@ -4,7 +4,7 @@ use crate::{
     context::{Context, progress},
     flags::{
         model::{ModelFlags, with_model},
-        search::SearchFlags,
+        search::{SearchFlags, rollout_count},
     },
     policies::{AnyPolicy, PolicyName, Solvable, best_budget, named},
 };
@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 #[command(after_help = "Example:\n  metamdp benchmark --items 2")]
 pub struct Flags {
     /// Episodes for each policy
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = rollout_count())]
     rollouts: u64,
     /// The inverse temperature of the policies that can take a softmax [default: greedy]
     #[arg(long, value_name = "B")]
@@ -88,7 +88,7 @@ fn compete<M: Solvable>(mdp: &M, flags: &Flags, seed: u64) -> Result<Results> {
     let (beta, batch) =
         (flags.beta.unwrap_or(GREEDY), Batch::new(flags.rollouts, of_rollouts).engine(flags.search.engine()));
     // A bad flag is reported before any solver runs.
-    evaluate(mdp, &named(mdp, PolicyName::Myopic, beta, 0)?, Worlds::Prior, Batch::new(flags.rollouts.min(1), 0))?;
+    evaluate(mdp, &named(mdp, PolicyName::Myopic, beta, 0)?, Worlds::Prior, Batch::new(1, 0))?;
     let (mut results, names) = (Results::default(), PolicyName::value_variants());
     for &name in progress("Evaluating", names.len()).wrap_iter(names.iter()) {
         let budget = name.has_budget().then(|| best_budget(mdp, name, of_search)).transpose()?;

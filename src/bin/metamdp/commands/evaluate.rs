@@ -4,7 +4,7 @@ use crate::{
     context::{Context, warn},
     flags::{
         model::{ModelFlags, with_model},
-        search::{SearchFlags, default_rollouts},
+        search::{SearchFlags, default_rollouts, rollout_count},
     },
     policies::{AnyPolicy, PolicyName, Solvable, best_budget, named},
 };
@@ -39,7 +39,7 @@ pub struct Flags {
     #[arg(long, value_name = "a,b,..", value_delimiter = ',', allow_hyphen_values = true)]
     values: Vec<f64>,
     /// The number of episodes [default: 1,000,000 on the SIMD engine, else 100,000]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = rollout_count())]
     rollouts: Option<u64>,
     /// Sum over every outcome instead of sampling, for a finite model
     #[arg(long, conflicts_with_all = ["values", "rollouts"])]

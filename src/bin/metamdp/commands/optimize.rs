@@ -4,7 +4,7 @@ use crate::{
     context::Context,
     flags::{
         model::{ModelFlags, with_model},
-        search::{SearchFlags, default_rollouts},
+        search::{SearchFlags, default_rollouts, rollout_count},
     },
 };
 use metamdp::{
@@ -32,7 +32,7 @@ pub struct Flags {
     #[arg(long, value_name = "X", default_value_t = 1.0)]
     effort: f64,
     /// Fresh rollouts for each reward that is reported [default: 1,000,000 on the SIMD engine, else 100,000]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = rollout_count())]
     rollouts: Option<u64>,
     #[command(flatten)]
     search: SearchFlags,

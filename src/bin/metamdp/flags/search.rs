@@ -1,7 +1,7 @@
 //! How near-optimal policies are searched for and run.
 
-use clap::ValueEnum;
-use metamdp::{Engine, Optimizer, PolicySearch};
+use clap::{ValueEnum, builder::RangedU64ValueParser};
+use metamdp::{Batch, Engine, Optimizer, PolicySearch};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum OptimizerName {
@@ -52,4 +52,9 @@ impl SearchFlags {
 /// Enough rollouts for a reward to about three decimals, in seconds.
 pub fn default_rollouts(engine: Engine) -> u64 {
     if engine == Engine::Simd { 1_000_000 } else { 100_000 }
+}
+
+/// Checks `--rollouts` before the solving and searching that precede the rollouts.
+pub fn rollout_count() -> RangedU64ValueParser {
+    clap::value_parser!(u64).range(1..=Batch::MAX_ROLLOUTS)
 }
