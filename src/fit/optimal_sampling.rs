@@ -107,7 +107,8 @@ impl OptimalSampling {
         Self { optimizer, ..self }
     }
 
-    /// Sets the [effort](PolicySearch::effort) of that search.
+    /// Sets the [effort](PolicySearch::effort) of that search. Less finds worse policies, which behave
+    /// differently and so shift the estimates.
     #[must_use]
     pub fn effort(self, effort: f64) -> Self {
         Self { effort, ..self }

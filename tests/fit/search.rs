@@ -8,7 +8,7 @@ use metamdp::{
     data::Workspace,
     fit::{
         AddmModel, Design, Fit, FitSettings, Fitting, Model, OptimalSampling, Recovering, RecoverySettings,
-        SamplingParameters, Search, compare, simulated_dataset,
+        SamplingParameters, Search, compare, simulated_design,
     },
     simulate_like,
 };
@@ -40,8 +40,14 @@ fn both_searches_recover_a_model_of_ones_own() {
 
 #[test]
 fn optimal_sampling_gives_its_parameters_back() {
-    let settings = FitSettings::new(1).quick(true).trials(Subset::All).fix("beta", 364.0);
-    let fit = fit(&OptimalSampling::new().effort(0.25), &[simulated_dataset(2, 2).unwrap()], settings);
+    // A fit averages over policy searches, so the data must too: each subject has a search of their own.
+    let (model, design) = (OptimalSampling::new(), simulated_design(2, 2).unwrap());
+    let subject = |(seed, trials): (u64, &[Trial])| {
+        let agent = model.agent(SamplingParameters::PUBLISHED, &design, seed).unwrap();
+        simulate_like(&agent, &design.with_trials(trials.to_vec()).unwrap(), 1, 100 + seed).unwrap().trials().to_vec()
+    };
+    let data = design.with_trials((0..).zip(design.trials().chunks(100)).flat_map(subject).collect()).unwrap();
+    let fit = fit(&model, &[data], FitSettings::new(1).quick(true).trials(Subset::All).fix("beta", 364.0));
     assert_recovers(&fit, &SamplingParameters::PUBLISHED.values());
     assert_eq!(fit.log_likelihood().test, None);
 }

@@ -2,7 +2,6 @@
 
 use crate::{
     context::{Context, note},
-    flags::fitting::QUICK_EFFORT,
     jobs::with_progress,
     predictor::{BuiltIn, Predictor},
     reporter::Reporter,
@@ -32,7 +31,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     write_trials(&trials, &datasets)?;
 
     note("Fitting the optimal-sampling model to their even trials, with the quick settings");
-    let model = BuiltIn::OptimalSampling(OptimalSampling::new().effort(QUICK_EFFORT));
+    let model = BuiltIn::OptimalSampling(OptimalSampling::new());
     let fitting = Fitting::new(model.model(), &datasets, FitSettings::new(of_fit).quick(true))?;
     let fit = fitting.run(&with_progress(Workspace::in_memory(), fitting.tasks()))?;
     let (mut table, mut estimates) = (Table::new(["parameter", "true value", "estimate", "sd"]), Map::new());

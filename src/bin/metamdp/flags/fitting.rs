@@ -4,9 +4,6 @@ use super::parameters::BehaviourFlags;
 use crate::predictor::BuiltIn;
 use metamdp::{Dataset, Result, Subset, fit::FitSettings};
 
-/// The effort of a quick job's searches for policies.
-pub const QUICK_EFFORT: f64 = 0.25;
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct FittingFlags {
@@ -23,7 +20,7 @@ pub struct FittingFlags {
     /// Simulated trials for each set of ratings at each point [default: 50,000 where a bank is reweighted]
     #[arg(long, value_name = "N")]
     simulations: Option<usize>,
-    /// A first look: fewer points, fewer simulations and rougher policies
+    /// A first look: fewer points, and fewer simulations at each
     #[arg(long)]
     pub quick: bool,
     #[command(flatten)]
@@ -32,7 +29,7 @@ pub struct FittingFlags {
 
 impl FittingFlags {
     pub fn model(&self, datasets: &[Dataset], trials: Subset) -> Result<BuiltIn> {
-        self.behaviour.build(datasets, trials, if self.quick { QUICK_EFFORT } else { 1.0 })
+        self.behaviour.build(datasets, trials)
     }
 
     pub fn settings(&self, trials: Subset, seed: u64) -> FitSettings {

@@ -43,7 +43,7 @@ pub struct BehaviourFlags {
 
 impl BehaviourFlags {
     /// The model for `datasets`. The aDDM draws its fixations from the `trials` given.
-    pub fn build(&self, datasets: &[Dataset], trials: Subset, effort: f64) -> Result<BuiltIn> {
+    pub fn build(&self, datasets: &[Dataset], trials: Subset) -> Result<BuiltIn> {
         let policy = match (self.model, self.policy) {
             (ModelName::Addm, None) => return Ok(BuiltIn::Addm(AddmModel::new(datasets, trials))),
             (ModelName::Addm, Some(_)) => return Err(misplaced("policy", "optimal-sampling")),
@@ -51,7 +51,7 @@ impl BehaviourFlags {
             (_, Some(PolicyName::Pairwise)) => SamplingPolicy::Pairwise,
             (_, Some(PolicyName::Optimal)) => SamplingPolicy::Optimal,
         };
-        let model = OptimalSampling::new().policy(policy).effort(effort);
+        let model = OptimalSampling::new().policy(policy);
         Ok(BuiltIn::OptimalSampling(model.optimizer(self.search.optimizer()).engine(self.search.engine())))
     }
 }
@@ -119,7 +119,7 @@ impl ParameterFlags {
         if let Some((name, _)) = foreign.iter().find(|(_, value)| value.is_some()) {
             return Err(misplaced(name, owner));
         }
-        let model = self.behaviour.build(&[], Subset::All, 1.0)?;
+        let model = self.behaviour.build(&[], Subset::All)?;
         let values = given.into_iter().zip(model.published()).map(|(given, published)| given.unwrap_or(published));
         Ok(Predictor::at(model, values.collect()))
     }

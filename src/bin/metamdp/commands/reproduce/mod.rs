@@ -40,6 +40,9 @@ pub struct Flags {
     /// A rougher figure, in seconds
     #[arg(long)]
     quick: bool,
+    /// The Sobol points that figure a fits on, up to 65,536 [default: 1,024; 96 with --quick]
+    #[arg(long, value_name = "N")]
+    points: Option<usize>,
     #[command(flatten)]
     data: DataFlags,
     #[command(flatten)]
@@ -65,6 +68,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
             Err(Error::Unsupported("figures d and e use no data; leave out the files".into()))
         }
         Figure::A => recovery::run(flags, context),
+        _ if flags.points.is_some() => Err(Error::Unsupported("only figure a has points; leave out --points".into())),
         Figure::B => addm::run(2, flags, context),
         Figure::C => addm::run(3, flags, context),
         Figure::D => free_samples::run(flags, context),

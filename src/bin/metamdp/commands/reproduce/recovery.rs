@@ -1,7 +1,7 @@
 //! Figure A: parameter recovery from all the trials, and from one subject's worth of each data set.
 
 use super::Flags;
-use crate::{context::Context, flags::fitting::QUICK_EFFORT, jobs::Job, predictor::BuiltIn};
+use crate::{context::Context, jobs::Job, predictor::BuiltIn};
 use metamdp::{
     Dataset, Result,
     fit::{Design, FitSettings, OptimalSampling, Recovering, RecoverySettings, simulated_dataset},
@@ -24,10 +24,11 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
             .trials(TRIALS_A_SUBJECT)
     };
     let designs = [Design::new("all trials")].into_iter().chain(datasets.iter().enumerate().map(of_one_subject));
-    let (truths, points, effort) = if flags.quick { (32, 96, QUICK_EFFORT) } else { (1024, 1024, 1.0) };
+    let (truths, points) = if flags.quick { (32, 96) } else { (1024, 1024) };
+    let points = flags.points.unwrap_or(points);
     let settings = flags.data.subset().into_iter().fold(FitSettings::new(seed), FitSettings::trials);
     let settings = RecoverySettings::new(truths, settings.points(points).quick(flags.quick)).designs(designs);
-    let model = BuiltIn::OptimalSampling(OptimalSampling::new().effort(effort));
+    let model = BuiltIn::OptimalSampling(OptimalSampling::new());
     let record = Recovering::new(model.model(), &datasets, settings)?.record();
     Job::FigureA { model, record }.run(&folder, &datasets, &flags.division)?.show(context)
 }
