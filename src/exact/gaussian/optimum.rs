@@ -42,7 +42,7 @@ fn solve(mdp: &Selection<Gaussian>, keeps_gains: bool) -> Result<(Optimum, Gains
         items => {
             return Err(Error::TooLarge(format!(
                 "the Gaussian optimum of {items} items would take some 1e{:.0} states; reduce the number of items \
-                 (--items) to 3, or use the pairwise policy, which serves any number",
+                 (--items) to 3, or use the tournament policy, which serves any number",
                 log_states(items, mdp.max_samples())
             )));
         }
