@@ -30,6 +30,9 @@ pub enum Error {
     /// Trials, or the contents of a file, cannot be used as they are.
     #[error("{0}")]
     Data(String),
+    /// An [`Observer`](crate::observer::Observer) asked for the work to stop.
+    #[error("the work was cancelled")]
+    Cancelled,
     /// A file could not be read.
     #[error("cannot read {}: {source}", path.display())]
     #[non_exhaustive]

@@ -19,6 +19,7 @@
 
 mod error;
 mod math;
+pub mod observer;
 mod rng;
 
 mod item;
@@ -29,29 +30,35 @@ mod trial;
 mod models;
 mod policies;
 
+mod engine;
+
 pub mod exact;
-mod rollout;
-mod simd;
-
-mod batch;
-
-pub mod addm;
-mod agent;
 #[cfg(feature = "laws")]
 pub mod laws;
 pub mod learning;
 mod optimize;
 
+mod behaviour;
+
+#[cfg(feature = "data")]
+mod files;
+
 #[cfg(feature = "data")]
 pub mod data;
+#[cfg(feature = "data")]
+mod workspace;
+
 #[cfg(feature = "data")]
 pub mod fit;
 
 #[cfg(feature = "report")]
 pub mod report;
 
-pub use agent::{Agent, RatingScale};
-pub use batch::{Batch, Engine, Evaluation, Worlds, evaluate, evaluate_mixture};
+#[cfg(feature = "cli")]
+pub mod cli;
+
+pub use behaviour::{Agent, RatingScale, addm};
+pub use engine::{Batch, Engine, Episode, Evaluation, Worlds, evaluate, evaluate_mixture, rollout, rollout_with};
 pub use error::{Error, Result};
 pub use item::{FiniteItem, ItemBelief};
 pub use math::quadrature::expectation;
@@ -62,7 +69,6 @@ pub use optimize::{Finalist, Optimizer, PolicySearch, bmps_candidates, optimize,
 pub use policies::*;
 pub use policy::{ActionProbabilities, GREEDY, Policy};
 pub use rng::SimRng;
-pub use rollout::{Episode, rollout, rollout_with};
 pub use trial::{Dataset, Fixation, MAX_ITEMS, Simulator, Subset, Trial, TrialSummary, simulate_like};
 
 #[cfg(doctest)]

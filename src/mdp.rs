@@ -1,8 +1,9 @@
 //! The metalevel MDP: beliefs, computations, and what a model may offer besides.
 
 use crate::{
-    Error, Result, SimRng,
+    error::{Error, Result},
     math::argmax::{argmax, maximum},
+    rng::SimRng,
 };
 use std::{fmt::Debug, hash::Hash};
 

@@ -1,6 +1,10 @@
 //! Strategies for thinking.
 
-use crate::{Action, MetalevelMdp, Result, SimRng};
+use crate::{
+    error::Result,
+    mdp::{Action, MetalevelMdp},
+    rng::SimRng,
+};
 use std::{any::Any, sync::Arc};
 
 /// Every action that can be taken, with its probability.

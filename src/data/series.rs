@@ -5,7 +5,7 @@ use super::{
     read::{Filter, Test},
     sheet::Sheet,
 };
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use std::path::Path;
 
 /// The numbers in the `column` of a CSV or `.xlsx` file, in order. A gap or a word among them is an error

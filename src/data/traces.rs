@@ -1,8 +1,15 @@
 //! Simulated trials with the beliefs behind them.
 
-use super::{table::spreadsheet_text, write_atomically};
 use crate::{
-    Action, Agent, Dataset, Error, ItemBelief, Policy, Result, Sample, Selection, SelectionBelief, SimRng, Trial,
+    behaviour::Agent,
+    error::{Error, Result},
+    files::{table::spreadsheet_text, write_atomically},
+    item::ItemBelief,
+    mdp::Action,
+    models::{Sample, Selection, SelectionBelief},
+    policy::Policy,
+    rng::SimRng,
+    trial::{Dataset, Trial},
 };
 use std::{io, path::Path};
 

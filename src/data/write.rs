@@ -1,14 +1,15 @@
 //! Writing trials in the clean layout.
 
-use super::{
-    sheet::{
-        binary_format,
-        cell::escape,
-        header::{key, numbered},
-    },
-    write_atomically,
+use super::sheet::{
+    binary_format,
+    cell::escape,
+    header::{key, numbered},
 };
-use crate::{Dataset, Error, Result, Trial};
+use crate::{
+    error::{Error, Result},
+    files::write_atomically,
+    trial::{Dataset, Trial},
+};
 use std::{
     collections::{HashMap, HashSet},
     io,

@@ -2,8 +2,10 @@
 
 use super::{gaussian::OneItemGains, induction::is_distribution};
 use crate::{
-    Costs, Error, FiniteItem, Gaussian, ItemBelief, MetalevelMdp, Result, Sample, Selection, SelectionBelief,
-    item::numeric::gain,
+    error::{Error, Result},
+    item::{FiniteItem, ItemBelief, numeric::gain},
+    mdp::MetalevelMdp,
+    models::{Costs, Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
 use std::{

@@ -5,8 +5,10 @@ use super::{
     size::{Budget, Graph},
 };
 use crate::{
-    Action, ActionProbabilities, Belief, Computation, Error, Finite, Policy, Result, math::argmax::maximum,
-    mdp::checked,
+    error::{Error, Result},
+    math::argmax::maximum,
+    mdp::{Action, Belief, Computation, Finite, checked},
+    policy::{ActionProbabilities, Policy},
 };
 use rayon::prelude::*;
 use std::collections::{HashMap, hash_map::Entry};

@@ -5,8 +5,8 @@ use super::{
     size::{Budget, Graph},
 };
 use crate::{
-    Action, Error, Finite, Result,
-    mdp::checked,
+    error::{Error, Result},
+    mdp::{Action, Finite, checked},
     policies::softmax::{Softmax, acts_on_advantages},
 };
 use std::{collections::HashMap, fmt, sync::Arc};

@@ -14,7 +14,11 @@ pub use gaussian::{GaussianOptimum, Pairwise, Tournament, gaussian_value};
 pub use induction::{Solution, solve};
 pub use size::MAX_BELIEFS;
 
-use crate::{Costs, Error, ItemBelief, Result, Selection};
+use crate::{
+    error::{Error, Result},
+    item::ItemBelief,
+    models::{Costs, Selection},
+};
 
 /// The highest expected reward that any policy can earn.
 #[derive(Clone, Copy, Debug, PartialEq)]

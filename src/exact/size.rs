@@ -1,6 +1,10 @@
 //! Refusing a problem with too many beliefs long before they are all visited.
 
-use crate::{Belief, Error, Finite, Result, SimRng};
+use crate::{
+    error::{Error, Result},
+    mdp::{Belief, Finite},
+    rng::SimRng,
+};
 use std::collections::HashMap;
 
 /// The most beliefs that a generic solver visits, for up to three options. More options bring both more

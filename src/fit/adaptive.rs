@@ -9,7 +9,7 @@ use super::{
     space::{Point, Space},
     surrogate::{Observation, Region, Surrogate, ranked, terms},
 };
-use crate::{Estimate, Result, SimRng};
+use crate::{error::Result, math::stats::Estimate, rng::SimRng};
 
 /// The points in a round.
 const ROUND: usize = 8;

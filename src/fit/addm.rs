@@ -2,8 +2,9 @@
 
 use super::{Model, Parameter, space::values_of};
 use crate::{
-    Dataset, Result, Simulator, Subset, Trial,
-    addm::{Addm, FixationProcess, Parameters},
+    behaviour::addm::{Addm, FixationProcess, Parameters},
+    error::Result,
+    trial::{Dataset, Simulator, Subset, Trial},
 };
 use serde::{Deserialize, Serialize};
 

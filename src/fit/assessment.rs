@@ -1,7 +1,7 @@
 //! Scoring a group's estimates afresh, on its fitted and its held-out trials.
 
 use super::{DatasetScore, FitSettings, Halves, Score, outcomes::FINAL_BUDGET, scorer::Study};
-use crate::{Result, SimRng, Trial};
+use crate::{error::Result, rng::SimRng, trial::Trial};
 use serde::{Deserialize, Serialize};
 
 /// Runs to average where the model is reweighted. Each has its own policies, which are most of the noise.

@@ -5,10 +5,13 @@
 
 use super::{Bins, summary::share};
 use crate::{
-    Agent, Costs, Gaussian, ItemBelief, MetalevelMdp, Policy, Result, Selection, Worlds,
-    batch::{Detail, Runner, in_turn},
-    rollout::Block,
-    simd::Bump,
+    behaviour::Agent,
+    engine::{Detail, Runner, Worlds, in_turn, rollout::Block, simd::Bump},
+    error::Result,
+    item::ItemBelief,
+    mdp::MetalevelMdp,
+    models::{Costs, Gaussian, Selection},
+    policy::Policy,
 };
 use std::{array, f64::consts::LOG2_E};
 

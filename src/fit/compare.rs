@@ -1,7 +1,12 @@
 //! Fits side by side, on the trials that they held out.
 
 use super::{Fingerprint, Fit};
-use crate::{Dataset, Error, Result, SimRng, math::stats::Moments};
+use crate::{
+    error::{Error, Result},
+    math::stats::Moments,
+    rng::SimRng,
+    trial::Dataset,
+};
 use serde::Serialize;
 use std::collections::HashMap;
 

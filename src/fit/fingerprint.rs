@@ -1,6 +1,6 @@
 //! Telling whether two data sets are the same.
 
-use crate::Dataset;
+use crate::trial::Dataset;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 

@@ -13,9 +13,11 @@ use super::{
     tables::PointsTable,
 };
 use crate::{
-    Dataset, Error, Result, SimRng, Trial,
-    data::{Workspace, save_json},
-    error::within,
+    error::{Error, Result, within},
+    files::save_json,
+    rng::SimRng,
+    trial::{Dataset, Trial},
+    workspace::Workspace,
 };
 use std::collections::HashMap;
 

@@ -1,6 +1,9 @@
 //! The trials that share one set of parameters.
 
-use crate::{Dataset, Error, Result, Trial};
+use crate::{
+    error::{Error, Result},
+    trial::{Dataset, Trial},
+};
 use serde::{Deserialize, Serialize};
 use std::{collections::HashSet, fmt};
 

@@ -5,7 +5,13 @@ use super::{
     outcomes::{FINAL_BUDGET, Outcomes},
     reweight::reweight,
 };
-use crate::{Agent, Dataset, Gaussian, Policy, Result, Selection, Simulator, Subset, error::within};
+use crate::{
+    behaviour::Agent,
+    error::{Result, within},
+    models::{Gaussian, Selection},
+    policy::Policy,
+    trial::{Dataset, Simulator, Subset},
+};
 use std::sync::Arc;
 
 /// The most simulations for each distinct set of ratings.

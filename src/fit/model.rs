@@ -1,7 +1,11 @@
 //! Models as a search sees them: named, bounded parameters that give a simulator.
 
 use super::{OptimalSampling, Summary};
-use crate::{Dataset, Result, Simulator, Trial, policy::Token};
+use crate::{
+    error::Result,
+    policy::Token,
+    trial::{Dataset, Simulator, Trial},
+};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 

@@ -2,12 +2,15 @@
 
 use super::{Model, Parameter};
 use crate::{
-    Agent, Costs, Dataset, Engine, Error, Gaussian, Optimizer, Policy, PolicySearch, RatingScale, Result, Selection,
-    Simulator,
+    behaviour::{Agent, RatingScale},
+    engine::Engine,
+    error::{Error, Result},
     exact::{GaussianOptimum, Pairwise},
-    optimize,
+    models::{Costs, Gaussian, Selection},
+    optimize::{Optimizer, PolicySearch, optimize},
     policies::softmax::Softmax,
-    policy::Token,
+    policy::{Policy, Token},
+    trial::{Dataset, Simulator},
 };
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;

@@ -1,7 +1,11 @@
 //! The probabilities that a likelihood needs, and their estimation by direct simulation.
 
 use super::{Bins, Summary};
-use crate::{Error, Result, SimRng, Simulator, Trial};
+use crate::{
+    error::{Error, Result},
+    rng::SimRng,
+    trial::{Simulator, Trial},
+};
 use rayon::prelude::*;
 use std::{collections::HashMap, sync::Arc};
 

@@ -10,10 +10,11 @@ use super::{
     space::{MAX_POINTS, Space},
 };
 use crate::{
-    Dataset, Error, Result, SimRng,
-    data::{Workspace, load_json},
-    error::within,
-    simulate_like,
+    error::{Error, Result, within},
+    files::load_json,
+    rng::SimRng,
+    trial::{Dataset, simulate_like},
+    workspace::Workspace,
 };
 use serde::{Deserialize, Serialize};
 

@@ -2,8 +2,8 @@
 
 use super::{Parameter, ParameterEstimate, space::Space};
 use crate::{
-    Result,
-    data::{Table, save_json},
+    error::Result,
+    files::{Table, save_json},
 };
 use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;

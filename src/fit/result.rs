@@ -2,7 +2,11 @@
 
 use super::{Fingerprint, FitSettings, Group, Model, Parameter, Score, group::Grouping};
 use crate::{
-    Dataset, Error, Result, SimRng, Simulator, Subset, data::load_json, math::stats::Moments, trial::simulate_by_group,
+    error::{Error, Result},
+    files::load_json,
+    math::stats::Moments,
+    rng::SimRng,
+    trial::{Dataset, Simulator, Subset, simulate_by_group},
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

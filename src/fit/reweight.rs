@@ -7,7 +7,13 @@ use super::{
     summary::MAX_RANKED_ITEMS,
 };
 use crate::{
-    Agent, Error, Gaussian, Policy, RatingScale, Result, Selection, SimRng, math::stats::Moments, simd::BumpSums,
+    behaviour::{Agent, RatingScale},
+    engine::simd::BumpSums,
+    error::{Error, Result},
+    math::stats::Moments,
+    models::{Gaussian, Selection},
+    policy::Policy,
+    rng::SimRng,
 };
 use rayon::prelude::*;
 use std::{array, collections::HashMap};

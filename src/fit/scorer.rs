@@ -7,7 +7,13 @@ use super::{
     reweight::{reweight, serves},
     space::Point,
 };
-use crate::{Dataset, Error, RatingScale, Result, SimRng, Trial, policy::Token};
+use crate::{
+    behaviour::RatingScale,
+    error::{Error, Result},
+    policy::Token,
+    rng::SimRng,
+    trial::{Dataset, Trial},
+};
 use serde::{Deserialize, Serialize};
 
 /// What a quick fit divides its simulations by.

@@ -1,7 +1,7 @@
 //! What to fit, and how hard to try.
 
 use super::Parameter;
-use crate::Subset;
+use crate::trial::Subset;
 use serde::{Deserialize, Serialize};
 
 /// How a fit looks for the best parameters.

@@ -1,7 +1,11 @@
 //! Built-in data. No person took part: every trial is simulated.
 
 use super::{OptimalSampling, SamplingParameters};
-use crate::{Dataset, MAX_ITEMS, Result, SimRng, Trial, error::within, simulate_like};
+use crate::{
+    error::{Result, within},
+    rng::SimRng,
+    trial::{Dataset, MAX_ITEMS, Trial, simulate_like},
+};
 
 const SUBJECTS: usize = 20;
 const TRIALS_EACH: i64 = 100;

@@ -5,7 +5,7 @@ use super::{
     scorer::{Scored, Scorer},
     space::Space,
 };
-use crate::{Result, SimRng, data::Workspace, math::stats::Moments};
+use crate::{error::Result, math::stats::Moments, rng::SimRng, workspace::Workspace};
 
 /// The settings that an estimate averages, unless that is more than a twentieth of all.
 const BEST: usize = 30;

@@ -2,9 +2,9 @@
 
 use super::{Model, Parameter, optimal_sampling::PRIOR_BIAS, summary::MAX_RANKED_ITEMS};
 use crate::{
-    Dataset, Error, Result,
-    error::{finite, within},
+    error::{Error, Result, finite, within},
     policy::Token,
+    trial::Dataset,
 };
 
 /// The most points in a search: the length of the Sobol sequence.

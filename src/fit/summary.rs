@@ -1,6 +1,9 @@
 //! Reducing a trial to one of a few cells, whose frequencies simulation can estimate.
 
-use crate::{Dataset, Trial, math::stats::quantile};
+use crate::{
+    math::stats::quantile,
+    trial::{Dataset, Trial},
+};
 
 /// Sorts trials into cells. The likelihood of a trial is the chance of its cell, given its ratings.
 pub trait Summary: Send + Sync {

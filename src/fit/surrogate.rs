@@ -1,6 +1,6 @@
 //! A quadratic fitted to noisy log-likelihoods, and trusted within a region of the unit cube.
 
-use crate::{SimRng, math::minimize::minimize};
+use crate::{math::minimize::minimize, rng::SimRng};
 use nalgebra::{DMatrix, DVector};
 
 /// How many standard deviations beyond its typical radius a region reaches.

@@ -2,8 +2,9 @@
 
 use super::{Fit, Group, GroupFit, Parameter, scorer::Scored};
 use crate::{
-    Dataset, Result,
-    data::{Cell, Table},
+    error::Result,
+    files::{Cell, Table},
+    trial::Dataset,
 };
 
 impl Fit {

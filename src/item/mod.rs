@@ -2,7 +2,7 @@
 
 pub(crate) mod numeric;
 
-use crate::SimRng;
+use crate::rng::SimRng;
 use std::{fmt::Debug, hash::Hash};
 
 /// The support of an unbounded quantity.

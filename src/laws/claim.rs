@@ -1,6 +1,6 @@
 //! Testing one statement on many cases.
 
-use crate::{Error, Result, error::within};
+use crate::error::{Error, Result, within};
 use proptest::{
     strategy::Strategy,
     test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner},

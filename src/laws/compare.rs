@@ -1,6 +1,6 @@
 //! Comparisons that name both sides when they fail. NaN fails them all.
 
-use crate::{Estimate, Result};
+use crate::{error::Result, math::stats::Estimate};
 use approx::relative_eq;
 
 /// The relative error that rounding may leave in a closed form.

@@ -5,7 +5,12 @@ use super::{
     compare::averages,
     law::{Examiner, Law, Ruling},
 };
-use crate::{Action, Belief, Bmps, GREEDY, Policy, Voi, math::argmax::maximum};
+use crate::{
+    math::argmax::maximum,
+    mdp::{Action, Belief, Voi},
+    policies::Bmps,
+    policy::{GREEDY, Policy},
+};
 
 const WEIGHTS: [f64; 3] = [0.3, 0.2, 0.5];
 const DRAWS: usize = 4000;

@@ -8,7 +8,12 @@ use super::{
     law::{Examiner, Law, Ruling},
     simulated::{FULL_FALLS, MARTINGALE, MYOPIC},
 };
-use crate::{ItemBelief, Sample, Selection, SelectionBelief, SimRng, Voi, item::numeric};
+use crate::{
+    item::{ItemBelief, numeric},
+    mdp::Voi,
+    models::{Sample, Selection, SelectionBelief},
+    rng::SimRng,
+};
 
 const DRAWS: usize = 20_000;
 /// Places to look at, in spreads from the middle.

@@ -1,7 +1,11 @@
 //! What a law is, and how a model is put to it.
 
 use super::{Cases, Finding, Findings, claim, reachable};
-use crate::{Belief, MetalevelMdp, Result, SimRng, Voi, error::within};
+use crate::{
+    error::{Result, within},
+    mdp::{Belief, MetalevelMdp, Voi},
+    rng::SimRng,
+};
 use rayon::prelude::*;
 
 /// The longest history that a law is tried on.

@@ -34,7 +34,13 @@ pub use findings::{Finding, Findings};
 pub use proptest;
 pub use reachable::{History, Reached, reachable};
 
-use crate::{Finite, FiniteItem, ItemBelief, Result, Selection, SelectionBelief, Voi, math::argmax::maximum};
+use crate::{
+    error::Result,
+    item::{FiniteItem, ItemBelief},
+    math::argmax::maximum,
+    mdp::{Finite, Voi},
+    models::{Selection, SelectionBelief},
+};
 use law::Examiner;
 
 /// The most sequences of outcomes, in any order, in a model that [`check_finite`] solves.

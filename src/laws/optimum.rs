@@ -7,8 +7,11 @@ use super::{
     law::{Examiner, Law, Ruling},
 };
 use crate::{
-    Action, Bmps, Finite, GREEDY, Policy, Random, Result, Voi,
+    error::Result,
     exact::{self, Solution},
+    mdp::{Action, Finite, Voi},
+    policies::{Bmps, Random},
+    policy::{GREEDY, Policy},
 };
 use proptest::strategy::Just;
 

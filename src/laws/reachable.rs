@@ -1,6 +1,9 @@
 //! Beliefs that a model can reach, with the way there.
 
-use crate::{Belief, MetalevelMdp, SimRng};
+use crate::{
+    mdp::{Belief, MetalevelMdp},
+    rng::SimRng,
+};
 use proptest::{collection::vec, strategy::Strategy};
 use std::fmt;
 

@@ -4,7 +4,10 @@ use super::{
     compare::averages,
     law::{Examiner, Law, Ruling},
 };
-use crate::{Belief, Voi, math::argmax::maximum};
+use crate::{
+    math::argmax::maximum,
+    mdp::{Belief, Voi},
+};
 
 const DRAWS: usize = 8000;
 /// Where each draw takes a full VOI.

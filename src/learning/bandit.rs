@@ -2,9 +2,14 @@
 
 use super::{ActionRule, Filter, FilterSettings, runs::average_runs};
 use crate::{
-    Error, Estimate, ItemBelief, MAX_ITEMS, Result, SimRng,
-    error::{finite, positive, within},
-    math::{argmax::maximum, stats::quantile},
+    error::{Error, Result, finite, positive, within},
+    item::ItemBelief,
+    math::{
+        argmax::maximum,
+        stats::{Estimate, quantile},
+    },
+    rng::SimRng,
+    trial::MAX_ITEMS,
 };
 
 const MAX_STEPS: usize = 100_000_000;

@@ -2,9 +2,11 @@
 
 use super::{ActionRule, TabularMdp, runs::average_runs};
 use crate::{
-    Error, Estimate, ItemBelief, NormalInverseGamma, Result, SimRng,
-    error::{finite, within},
-    math::argmax::Leaders,
+    error::{Error, Result, finite, within},
+    item::ItemBelief,
+    math::{argmax::Leaders, stats::Estimate},
+    models::NormalInverseGamma,
+    rng::SimRng,
 };
 
 /// An agent with a belief about the discounted return of each action in each state of an MDP.

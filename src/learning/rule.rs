@@ -1,9 +1,9 @@
 //! The Gain, its expectation, and the rules that choose an action.
 
 use crate::{
-    ItemBelief, SimRng,
-    item::numeric,
+    item::{ItemBelief, numeric},
     math::argmax::{Leaders, argmax},
+    rng::SimRng,
 };
 use std::fmt;
 

@@ -1,6 +1,10 @@
 //! Independent runs of a learner, on all threads.
 
-use crate::{Error, Estimate, Result, SimRng, error::within, math::stats::Moments};
+use crate::{
+    error::{Error, Result, within},
+    math::stats::{Estimate, Moments},
+    rng::SimRng,
+};
 use rayon::prelude::*;
 
 const MAX_RUNS: usize = 1_000_000;

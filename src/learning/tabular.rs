@@ -1,8 +1,9 @@
 //! An MDP given as a table of transitions.
 
 use crate::{
-    Error, MAX_ITEMS, Result, SimRng,
-    error::{finite, within},
+    error::{Error, Result, finite, within},
+    rng::SimRng,
+    trial::MAX_ITEMS,
 };
 
 const MAX_STATES: usize = 1_000_000;

@@ -1,6 +1,6 @@
 //! Maxima, with ties broken fairly.
 
-use crate::SimRng;
+use crate::rng::SimRng;
 
 /// The entry with the highest score, ties broken uniformly at random; `None` if there is no entry.
 pub(crate) fn best<T>(scored: impl Iterator<Item = (T, f64)>, rng: &mut SimRng) -> Option<(T, f64)> {

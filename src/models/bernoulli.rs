@@ -1,14 +1,17 @@
 //! A Beta belief about an item whose samples are coin flips.
 
 use crate::{
-    FiniteItem, ItemBelief, Result, SimRng,
-    error::within,
-    item::numeric::{self, gain},
+    error::{Result, within},
+    item::{
+        FiniteItem, ItemBelief,
+        numeric::{self, gain},
+    },
     math::{
         argmax::{Leaders, maximum},
         beta::{ln_beta, split},
         beta_table::expected_maximum,
     },
+    rng::SimRng,
 };
 use rand::RngExt;
 

@@ -1,6 +1,6 @@
 //! The price of sampling.
 
-use crate::{Result, error::non_negative};
+use crate::error::{Result, non_negative};
 
 /// What a sample of an item costs.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,15 +1,15 @@
 //! A Gaussian belief about an item whose samples have known Gaussian noise.
 
 use crate::{
-    ItemBelief, Result, SimRng,
-    error::{finite, positive},
-    expectation,
-    item::{EVERYWHERE, numeric},
+    error::{Result, finite, positive},
+    item::{EVERYWHERE, ItemBelief, numeric},
     math::{
         argmax::{Leaders, maximum},
         expected_maximum::{excess_of_three, excess_of_two},
         normal::{density, expected_gain, loss, tail},
+        quadrature::expectation,
     },
+    rng::SimRng,
 };
 
 /// The item of Callaway, Rangel & Griffiths (2021): its value is believed to be

@@ -1,11 +1,10 @@
 //! A belief about an item whose samples are Gaussian with unknown variance.
 
 use crate::{
-    Error, ItemBelief, Result, SimRng,
-    error::{finite, positive, within},
-    expectation,
-    item::EVERYWHERE,
-    math::student,
+    error::{Error, Result, finite, positive, within},
+    item::{EVERYWHERE, ItemBelief},
+    math::{quadrature::expectation, student},
+    rng::SimRng,
 };
 
 /// An item whose samples are N(value, σ²), with σ² ~ InverseGamma(`alpha`, `beta`) and

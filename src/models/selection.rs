@@ -2,10 +2,12 @@
 
 use super::{Costs, memo::Memo};
 use crate::{
-    Belief, Computation, Error, Finite, FiniteItem, ItemBelief, MAX_ITEMS, MetalevelMdp, Result, SimRng, Voi,
-    error::{finite, within},
+    error::{Error, Result, finite, within},
+    item::{FiniteItem, ItemBelief},
     math::argmax::{Leaders, maximum},
-    mdp::checked,
+    mdp::{Belief, Computation, Finite, MetalevelMdp, Voi, checked},
+    rng::SimRng,
+    trial::MAX_ITEMS,
 };
 use std::fmt;
 

@@ -1,6 +1,11 @@
 //! The BMPS weights that a search chooses among.
 
-use crate::{Bmps, Error, Result, SimRng, Voi};
+use crate::{
+    error::{Error, Result},
+    mdp::Voi,
+    policies::Bmps,
+    rng::SimRng,
+};
 
 /// Boxes along each edge of the unit cube.
 const BOXES: usize = 20;

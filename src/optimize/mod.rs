@@ -8,7 +8,15 @@ pub use candidates::bmps_candidates;
 pub use race::race;
 pub use ucb::ucb;
 
-use crate::{Bmps, Engine, Estimate, GREEDY, Result, SimRng, Voi, error::within, math::stats::Moments};
+use crate::{
+    engine::Engine,
+    error::{Result, within},
+    math::stats::{Estimate, Moments},
+    mdp::Voi,
+    policies::Bmps,
+    policy::GREEDY,
+    rng::SimRng,
+};
 
 /// How to tell good candidates from bad ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,10 +2,15 @@
 
 use super::{Finalist, PolicySearch, finalists, keep_best, moments_by_candidate};
 use crate::{
-    Policy, Result, SimRng, Voi, Worlds,
-    batch::{Detail, Runner},
+    engine::{
+        Detail, Runner, Worlds,
+        rollout::{Block, Job},
+    },
+    error::Result,
     math::stats::Moments,
-    rollout::{Block, Job},
+    mdp::Voi,
+    policy::Policy,
+    rng::SimRng,
 };
 use rayon::prelude::*;
 

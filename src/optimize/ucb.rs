@@ -2,10 +2,15 @@
 
 use super::{Finalist, PolicySearch, finalists, keep_best, moments_by_candidate};
 use crate::{
-    Episode, MetalevelMdp, Policy, Result, SimRng, Worlds,
-    batch::{Detail, Runner},
+    engine::{
+        Detail, Episode, Runner, Worlds,
+        rollout::{Block, Job},
+    },
+    error::Result,
     math::stats::Moments,
-    rollout::{Block, Job},
+    mdp::MetalevelMdp,
+    policy::Policy,
+    rng::SimRng,
 };
 use std::{cmp::Ordering, collections::BinaryHeap};
 

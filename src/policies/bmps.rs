@@ -2,7 +2,10 @@
 
 use super::softmax::Softmax;
 use crate::{
-    Action, ActionProbabilities, Belief, Error, Policy, Result, SimRng, Voi, error::finite, mdp::checked, policy::Token,
+    error::{Error, Result, finite},
+    mdp::{Action, Belief, Voi, checked},
+    policy::{ActionProbabilities, Policy, Token},
+    rng::SimRng,
 };
 use std::any::Any;
 

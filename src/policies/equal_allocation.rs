@@ -1,7 +1,12 @@
 //! The same number of samples for every item.
 
 use super::sampling::Sampling;
-use crate::{Action, ActionProbabilities, Policy, Sample, SimRng};
+use crate::{
+    mdp::Action,
+    models::Sample,
+    policy::{ActionProbabilities, Policy},
+    rng::SimRng,
+};
 
 /// The policy that shares a budget of samples equally, with any left over going to the first items. It gives
 /// each item its share in one run, since taking turns would learn the same and pay for more switches.

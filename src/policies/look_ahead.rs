@@ -4,7 +4,10 @@ use super::{
     sampling::Sampling,
     softmax::{Softmax, acts_on_advantages},
 };
-use crate::{Error, Result, Sample};
+use crate::{
+    error::{Error, Result},
+    models::Sample,
+};
 
 /// The most samples that are looked ahead.
 const HORIZON: usize = 200;

@@ -1,6 +1,10 @@
 //! Thinking at random.
 
-use crate::{Action, ActionProbabilities, MetalevelMdp, Policy, SimRng};
+use crate::{
+    mdp::{Action, MetalevelMdp},
+    policy::{ActionProbabilities, Policy},
+    rng::SimRng,
+};
 
 /// The policy that stops with a fixed probability, and otherwise takes any computation. It serves every model.
 #[derive(Clone, Copy, Debug, PartialEq)]

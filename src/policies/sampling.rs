@@ -1,6 +1,10 @@
 //! What the baselines need to know of a model whose computations sample items.
 
-use crate::{Correlated, Costs, ItemBelief, Sample, Selection, Voi};
+use crate::{
+    item::ItemBelief,
+    mdp::Voi,
+    models::{Correlated, Costs, Sample, Selection},
+};
 
 /// A model whose computations are samples of its options: a [`Selection`] of any items, [`Correlated`], or
 /// your own. It unlocks [`LookAhead`](crate::LookAhead), [`Thompson`](crate::Thompson) and

@@ -1,6 +1,12 @@
 //! Turning the advantages of computations over stopping into an action, greedily or by a softmax.
 
-use crate::{Action, Error, GREEDY, Result, SimRng, error::HUGE, math::argmax::best};
+use crate::{
+    error::{Error, HUGE, Result},
+    math::argmax::best,
+    mdp::Action,
+    policy::GREEDY,
+    rng::SimRng,
+};
 
 /// A validated inverse temperature. The greedy rule breaks ties between computations at random, and
 /// stops unless one of them has a positive advantage.
@@ -78,21 +84,21 @@ impl Softmax {
 /// and that ignores labels.
 macro_rules! acts_on_advantages {
     (impl[$($generics:tt)*] Policy<$mdp:ty> for $policy:ty) => {
-        impl<$($generics)*> $crate::Policy<$mdp> for $policy {
+        impl<$($generics)*> $crate::policy::Policy<$mdp> for $policy {
             fn act(
                 &self,
                 mdp: &$mdp,
-                belief: &<$mdp as $crate::MetalevelMdp>::Belief,
-                rng: &mut $crate::SimRng,
-            ) -> $crate::Action<<$mdp as $crate::MetalevelMdp>::Computation> {
+                belief: &<$mdp as $crate::mdp::MetalevelMdp>::Belief,
+                rng: &mut $crate::rng::SimRng,
+            ) -> $crate::mdp::Action<<$mdp as $crate::mdp::MetalevelMdp>::Computation> {
                 self.softmax.act(self.advantages(mdp, belief), rng)
             }
 
             fn probabilities(
                 &self,
                 mdp: &$mdp,
-                belief: &<$mdp as $crate::MetalevelMdp>::Belief,
-            ) -> Option<$crate::ActionProbabilities<$mdp>> {
+                belief: &<$mdp as $crate::mdp::MetalevelMdp>::Belief,
+            ) -> Option<$crate::policy::ActionProbabilities<$mdp>> {
                 Some(self.softmax.probabilities(self.advantages(mdp, belief)))
             }
 

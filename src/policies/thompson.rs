@@ -1,7 +1,13 @@
 //! Thompson sampling, and its top-two form (Russo, 2016).
 
 use super::sampling::Sampling;
-use crate::{Action, Belief, Policy, Sample, SimRng, math::argmax::best};
+use crate::{
+    math::argmax::best,
+    mdp::{Action, Belief},
+    models::Sample,
+    policy::Policy,
+    rng::SimRng,
+};
 
 /// The worlds that are drawn in search of a challenger.
 const MAX_DRAWS: usize = 100;

@@ -2,7 +2,14 @@
 
 use super::{Panel, Series, measure::Bins};
 use crate::{
-    Action, Agent, Belief, Dataset, Gaussian, MetalevelMdp, Policy, Result, Sample, Selection, SimRng, rollout_with,
+    behaviour::Agent,
+    engine::rollout_with,
+    error::Result,
+    mdp::{Action, Belief, MetalevelMdp},
+    models::{Gaussian, Sample, Selection},
+    policy::Policy,
+    rng::SimRng,
+    trial::Dataset,
 };
 use rayon::prelude::*;
 

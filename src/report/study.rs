@@ -1,7 +1,13 @@
 //! One data set of people, beside what each model does.
 
 use super::{Figure, Measure, Panel, policy_map::policy_map};
-use crate::{Agent, Dataset, Error, Gaussian, Policy, Result, Selection, Simulator, Trial, simulate_like};
+use crate::{
+    behaviour::Agent,
+    error::{Error, Result},
+    models::{Gaussian, Selection},
+    policy::Policy,
+    trial::{Dataset, Simulator, Trial, simulate_like},
+};
 use std::collections::HashMap;
 
 /// A model is simulated on about this many items, over all trials: enough for smooth curves.

@@ -7,8 +7,8 @@ use super::{
     study::Sample,
 };
 use crate::{
-    Trial, TrialSummary,
-    data::{Cell, Table},
+    files::{Cell, Table},
+    trial::{Trial, TrialSummary},
 };
 use rayon::prelude::*;
 use std::ops::RangeInclusive;

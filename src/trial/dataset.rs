@@ -1,7 +1,10 @@
 //! Trials that belong together.
 
 use super::Trial;
-use crate::{Error, Result, math::stats::Moments};
+use crate::{
+    error::{Error, Result},
+    math::stats::Moments,
+};
 use std::{
     collections::{HashMap, HashSet},
     hash::Hash,

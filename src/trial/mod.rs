@@ -11,8 +11,7 @@ pub use simulator::{Simulator, simulate_like};
 pub use summary::TrialSummary;
 
 use crate::{
-    Error, Result,
-    error::{finite, non_negative, within},
+    error::{Error, Result, finite, non_negative, within},
     math::argmax::Leaders,
 };
 use std::sync::{Arc, LazyLock};

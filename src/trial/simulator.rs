@@ -1,7 +1,10 @@
 //! Models as fitting and reporting see them.
 
 use super::{Dataset, Trial, dataset::positions_by_key};
-use crate::{Error, Result, SimRng, error::within};
+use crate::{
+    error::{Error, Result, within},
+    rng::SimRng,
+};
 use rayon::prelude::*;
 use std::sync::Arc;
 

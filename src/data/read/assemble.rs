@@ -6,7 +6,11 @@ use super::{
     labels::Labels,
     warnings,
 };
-use crate::{Dataset, Error, Result, Trial, data::Mapping};
+use crate::{
+    data::Mapping,
+    error::{Error, Result},
+    trial::{Dataset, Trial},
+};
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     path::PathBuf,

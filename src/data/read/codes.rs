@@ -1,11 +1,11 @@
 //! From the codes in a file to items, and the filters that compare cells with codes.
 
 use crate::{
-    Error, Result,
     data::sheet::{
         Header, Row,
         cell::{is_missing, parse_number},
     },
+    error::{Error, Result},
 };
 
 /// A cell or a declared code, as the two are compared.

@@ -6,11 +6,11 @@ use super::{
     labels::Labels,
 };
 use crate::{
-    Error, Result,
     data::{
         Mapping, TimeUnit,
         sheet::{MAX_ROWS, Row, Sheet, too_many_rows},
     },
+    error::{Error, Result},
 };
 use std::collections::HashMap;
 

@@ -2,7 +2,6 @@
 
 use super::layout::Layout;
 use crate::{
-    MAX_ITEMS, Result,
     data::{
         Mapping,
         sheet::{
@@ -10,6 +9,8 @@ use crate::{
             header::{key, numbered},
         },
     },
+    error::Result,
+    trial::MAX_ITEMS,
 };
 use std::collections::HashSet;
 

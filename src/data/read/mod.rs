@@ -16,7 +16,10 @@ use super::{
     Mapping,
     sheet::{Header, Sheet},
 };
-use crate::{Dataset, Error, Result};
+use crate::{
+    error::{Error, Result},
+    trial::Dataset,
+};
 use collect::Collector;
 use serde::Serialize;
 use std::{

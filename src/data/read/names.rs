@@ -1,6 +1,6 @@
 //! What to call the data sets in files.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},

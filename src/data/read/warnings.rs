@@ -1,6 +1,9 @@
 //! Signs that a file was read in the wrong codes or units.
 
-use crate::{Dataset, Trial, data::sheet::excerpt};
+use crate::{
+    data::sheet::excerpt,
+    trial::{Dataset, Trial},
+};
 use std::collections::HashMap;
 
 /// No eye tracker's fixations have a median outside this range, and a factor of 1,000 leaves it.

@@ -1,6 +1,6 @@
 //! The ways in which people and programs spell a number, a gap or a label.
 
-use crate::data::{DecimalMark, table::spreadsheet_text};
+use crate::{data::DecimalMark, files::table::spreadsheet_text};
 use std::borrow::Cow;
 
 /// Whether a trimmed cell stands for no value.

@@ -1,6 +1,6 @@
 //! The names of a table's columns.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use csv::ByteRecord;
 use std::path::PathBuf;
 

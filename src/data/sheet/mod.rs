@@ -10,7 +10,7 @@ pub use header::Header;
 pub use row::Row;
 
 use super::DecimalMark;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use csv::ByteRecord;
 use row::Marks;
 use std::{cmp::Reverse, ops::ControlFlow, path::Path};

@@ -5,7 +5,10 @@ use super::{
     cell::{is_missing, label, parse_number},
     excerpt, unquote,
 };
-use crate::{Error, Result, data::DecimalMark, error::HUGE};
+use crate::{
+    data::DecimalMark,
+    error::{Error, HUGE, Result},
+};
 use csv::ByteRecord;
 use std::{
     cell::{Cell, OnceCell},

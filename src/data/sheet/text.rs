@@ -1,7 +1,7 @@
 //! The rows of a delimited text file, streamed, with the line that each starts on.
 
 use super::{MAX_ROWS, Preview, too_many_rows};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::{

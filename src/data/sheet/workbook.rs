@@ -1,7 +1,7 @@
 //! The rows of an Excel workbook's sheets, streamed.
 
 use super::Preview;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use calamine::{Data, Reader, SheetType, Xlsx, XlsxError};
 use csv::ByteRecord;
 use std::{fs::File, io::BufReader, path::Path};

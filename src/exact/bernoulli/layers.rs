@@ -3,7 +3,7 @@
 //! Items are kept in falling order of their sample counts. A layer has a block for each such set of counts,
 //! and a block has a cell for each set of successes.
 
-use crate::{Bernoulli, Costs};
+use crate::models::{Bernoulli, Costs};
 use rayon::prelude::*;
 use std::{array, cmp::Reverse};
 

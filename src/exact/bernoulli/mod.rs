@@ -4,7 +4,9 @@ mod layers;
 
 use super::{Optimum, alike};
 use crate::{
-    Bernoulli, Error, MetalevelMdp, Result, Sample, Selection, SelectionBelief,
+    error::{Error, Result},
+    mdp::MetalevelMdp,
+    models::{Bernoulli, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
 use layers::{Each, Gains, ITEMS, Problem};

@@ -6,7 +6,7 @@
 //! are well known.
 
 use super::grid::{Grid, Kernel, Span};
-use crate::{Costs, Gaussian};
+use crate::models::{Costs, Gaussian};
 use rayon::prelude::*;
 use std::fmt;
 

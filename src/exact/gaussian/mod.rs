@@ -13,7 +13,11 @@ pub use pairwise::Pairwise;
 pub use tournament::Tournament;
 
 use super::{Optimum, alike};
-use crate::{Error, Gaussian, ItemBelief, Result, Selection, SelectionBelief};
+use crate::{
+    error::{Error, Result},
+    item::ItemBelief,
+    models::{Gaussian, Selection, SelectionBelief},
+};
 use lattice::{Gains, Problem, Standing};
 
 /// How finely to solve a problem, in units of all the moves that a mean can make.

@@ -4,7 +4,10 @@ use super::{
     grid::{Grid, Kernel, Span},
     problem,
 };
-use crate::{Gaussian, Result, Selection};
+use crate::{
+    error::Result,
+    models::{Gaussian, Selection},
+};
 
 /// In the problem's units.
 const SPACING: f64 = 0.01;

@@ -2,7 +2,10 @@
 
 use super::{Gains, Optimum, Problem, problem, refine, rivals, standing};
 use crate::{
-    Error, Gaussian, ItemBelief, MetalevelMdp, Result, Sample, Selection, SelectionBelief,
+    error::{Error, Result},
+    item::ItemBelief,
+    mdp::MetalevelMdp,
+    models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
 use std::sync::Arc;

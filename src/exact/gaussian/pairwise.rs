@@ -2,7 +2,9 @@
 
 use super::{Gains, Standing, problem, refine, standing};
 use crate::{
-    Gaussian, MetalevelMdp, Result, Sample, Selection, SelectionBelief,
+    error::Result,
+    mdp::MetalevelMdp,
+    models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
 use std::sync::Arc;

@@ -2,8 +2,10 @@
 
 use super::pairwise::Contests;
 use crate::{
-    Gaussian, MetalevelMdp, Result, Sample, Selection, SelectionBelief,
+    error::Result,
     math::argmax::Leaders,
+    mdp::MetalevelMdp,
+    models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
 

@@ -1,11 +1,12 @@
 //! One sample of evidence, once the variances of a decision are drawn.
 
 use crate::{
-    NormalInverseGamma, SimRng,
     math::{
         argmax::argmax,
         normal::{density, loss, tail},
     },
+    models::NormalInverseGamma,
+    rng::SimRng,
 };
 
 /// The two Gaussians that the accumulator samples in one decision.

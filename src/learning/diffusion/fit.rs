@@ -2,9 +2,10 @@
 
 use super::{Decision, Diffusion, OVERSHOOT, evidence::Evidence};
 use crate::{
-    Error, Estimate, NormalInverseGamma, Result, SimRng,
-    error::within,
-    math::{polygamma::Polygamma, quadrature::integrate_tail, root::root},
+    error::{Error, Result, within},
+    math::{polygamma::Polygamma, quadrature::integrate_tail, root::root, stats::Estimate},
+    models::NormalInverseGamma,
+    rng::SimRng,
 };
 use rayon::prelude::*;
 

@@ -8,8 +8,9 @@ pub use fit::{LikelihoodBound, ThresholdFit};
 pub use wiener::Wiener;
 
 use crate::{
-    Error, NormalInverseGamma, Result, SimRng,
-    error::{positive, within},
+    error::{Error, Result, positive, within},
+    models::NormalInverseGamma,
+    rng::SimRng,
 };
 use evidence::{Evidence, Term};
 use rayon::prelude::*;

@@ -1,10 +1,7 @@
 //! First passage of a Wiener process between two thresholds.
 
 use super::{Decision, Prediction};
-use crate::{
-    Error, Result,
-    error::{finite, positive},
-};
+use crate::error::{Error, Result, finite, positive};
 use std::f64::consts::{PI, TAU};
 
 /// Evidence that drifts and diffuses until it reaches `threshold`, which chooses action 0, or

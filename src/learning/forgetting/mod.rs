@@ -12,9 +12,12 @@ pub use volatility::VolatilityVpi;
 
 use super::ActionRule;
 use crate::{
-    ItemBelief, MAX_ITEMS, NormalInverseGamma, Result, SimRng,
-    error::{finite, within},
+    error::{Result, finite, within},
+    item::ItemBelief,
     math::argmax::argmax,
+    models::NormalInverseGamma,
+    rng::SimRng,
+    trial::MAX_ITEMS,
 };
 use factor::{Counts, Share};
 use power_prior::PowerPrior;

@@ -1,7 +1,11 @@
 //! The geometric mixture of two Normal-Inverse-Gamma beliefs, which is one itself.
 
 use super::factor::{Normaliser, Share};
-use crate::{ItemBelief, NormalInverseGamma, math::polygamma::Polygamma, math::student};
+use crate::{
+    item::ItemBelief,
+    math::{polygamma::Polygamma, student},
+    models::NormalInverseGamma,
+};
 
 /// The beliefs `recent`ʷ × `initial`¹⁻ʷ, for every w.
 #[derive(Clone, Copy, Debug)]

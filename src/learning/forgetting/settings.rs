@@ -1,6 +1,9 @@
 //! How a filter forgets, and what it believes at first.
 
-use crate::{NormalInverseGamma, Result, error::within};
+use crate::{
+    error::{Result, within},
+    models::NormalInverseGamma,
+};
 use std::fmt;
 
 /// Where the retention w, the share of the past that survives a step, comes from.

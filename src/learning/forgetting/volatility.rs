@@ -5,8 +5,9 @@ use super::{
     factor::{Counts, Share},
 };
 use crate::{
-    ItemBelief, NormalInverseGamma,
+    item::ItemBelief,
     math::argmax::{Leaders, maximum},
+    models::NormalInverseGamma,
 };
 use std::f64::consts::PI;
 

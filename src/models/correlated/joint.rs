@@ -1,8 +1,7 @@
 //! A multivariate Gaussian, and what learning about it is worth.
 
 use crate::{
-    Error, Result,
-    error::finite,
+    error::{Error, Result, finite},
     math::{
         argmax::{Leaders, maximum},
         envelope::{Line, expected_rise},

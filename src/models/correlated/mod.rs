@@ -4,8 +4,9 @@ mod joint;
 
 use super::{Costs, MAX_SAMPLES, Sample, selection::one_an_item};
 use crate::{
-    Belief, MetalevelMdp, Result, SimRng, Voi,
-    error::{finite, positive, within},
+    error::{Result, finite, positive, within},
+    mdp::{Belief, MetalevelMdp, Voi},
+    rng::SimRng,
 };
 use joint::Joint;
 use nalgebra::{DMatrix, DVector};

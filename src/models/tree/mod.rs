@@ -2,7 +2,11 @@
 
 mod shape;
 
-use crate::{Belief, Computation, Finite, MetalevelMdp, Result, SimRng, Voi, error::non_negative};
+use crate::{
+    error::{Result, non_negative},
+    mdp::{Belief, Computation, Finite, MetalevelMdp, Voi},
+    rng::SimRng,
+};
 use shape::Shape;
 use std::{fmt, sync::Arc};
 

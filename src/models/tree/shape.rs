@@ -1,9 +1,6 @@
 //! A tree's nodes in depth-first order, so that each subtree is a range of them.
 
-use crate::{
-    Result,
-    error::{finite, within},
-};
+use crate::error::{Result, finite, within};
 use std::{iter::successors, ops::Range};
 
 const MAX_LEVELS: usize = 5;

@@ -1,7 +1,7 @@
 //! Binned means and densities, with bootstrap intervals.
 
 use super::{Bins, Response};
-use crate::{SimRng, Trial, math::stats::quantile};
+use crate::{math::stats::quantile, rng::SimRng, trial::Trial};
 use std::collections::BTreeMap;
 
 /// With fewer subjects their spread is too poorly known, so trials are resampled instead.

@@ -12,8 +12,9 @@ pub(super) use observe::READING_MS;
 
 use super::{Panel, Series, Study, study::Sample};
 use crate::{
-    Error, Result, Trial,
-    data::{Cell, Table},
+    error::{Error, Result},
+    files::{Cell, Table},
+    trial::Trial,
 };
 use curve::{Curve, Tally};
 

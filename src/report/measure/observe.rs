@@ -1,6 +1,9 @@
 //! What one trial contributes to each measure, as `(x, y)` pairs. A distribution has no use for `y`.
 
-use crate::{Fixation, Trial, math::argmax::Leaders};
+use crate::{
+    math::argmax::Leaders,
+    trial::{Fixation, Trial},
+};
 
 type Observations = Vec<(f64, f64)>;
 

@@ -2,14 +2,14 @@
 
 use super::{Card, Cohort, Report};
 use crate::{
-    TrialSummary,
-    data::{Cell, Table},
+    files::{Cell, Table},
     report::{
         Panel, Study,
         measure::MIN_SUBJECTS,
         plot::css_colour,
         subjects::{self, MAX_DRAWN, Prevalence},
     },
+    trial::TrialSummary,
 };
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;

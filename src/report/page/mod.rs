@@ -8,9 +8,8 @@ use super::{
     subjects::{self, Subject},
 };
 use crate::{
-    Result,
-    data::{Cell, Table, write_atomically},
-    error::within,
+    error::{Result, within},
+    files::{Cell, Table, write_atomically},
 };
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};

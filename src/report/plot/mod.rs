@@ -10,8 +10,8 @@ pub use series::Series;
 pub(super) use style::css_colour;
 
 use crate::{
-    Result,
-    data::{Cell, Table, write_atomically},
+    error::Result,
+    files::{Cell, Table, write_atomically},
 };
 use axis::Axis;
 use std::path::Path;

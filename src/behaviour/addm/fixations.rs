@@ -1,0 +1,182 @@
+//! Fixations drawn from people's.
+
+use crate::{
+    error::{Error, Result},
+    rng::SimRng,
+    trial::{Dataset, Fixation, Trial},
+};
+use std::{collections::HashMap, sync::Arc};
+
+/// A pool with fewer fixations gives way to a wider one.
+const MIN_POOL: usize = 10;
+
+/// Where people look next and for how long, whatever the evidence. Clones share their pools.
+///
+/// | | Two items | More items |
+/// |---|---|---|
+/// | Target | The first by its frequency, then alternating | The first three given the positions so far; then given the rating ranks of the last two once all were seen, or else their positions |
+/// | Duration | First or later, given the gap between the ratings | First, second or later, given the item's rating |
+///
+/// Final fixations give no durations, since the choice cuts them short. With under ten cases to draw from,
+/// durations take in the nearest ratings or gaps, and targets depend on the last position only, or at
+/// worst are uniform.
+#[derive(Clone, Debug)]
+pub struct FixationProcess(Arc<Pools>);
+
+#[derive(Debug)]
+struct Pools {
+    items: usize,
+    targets: HashMap<Situation, Vec<usize>>,
+    /// For first, second and later fixations: what each duration depends on, in order, with the duration.
+    durations: [Vec<(f64, f64)>; 3],
+}
+
+/// What the next target depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Situation {
+    Opening([Option<usize>; 2]),
+    Positions([usize; 2]),
+    /// The pool holds ranks too.
+    Ranks([usize; 2]),
+    LastPosition(usize),
+}
+
+impl FixationProcess {
+    /// The process of the people in `dataset`, which needs two items or more, and some fixation.
+    pub fn of(dataset: &Dataset) -> Result<Self> {
+        let (name, items) = (dataset.name(), dataset.items());
+        if items < 2 {
+            return Err(Error::Data(format!("the aDDM compares two items or more, but {name} has one")));
+        }
+        let mut targets: HashMap<_, Vec<_>> = HashMap::new();
+        let mut durations: [Vec<_>; 3] = Default::default();
+        let mut finals = Vec::new();
+        for Trial { ratings, fixations, .. } in dataset.trials() {
+            let mut gaze = Gaze::new(ratings);
+            for (position, &Fixation { item, duration_ms }) in fixations.iter().enumerate() {
+                for situation in gaze.situations() {
+                    let target = if matches!(situation, Situation::Ranks(_)) { gaze.ranks[item] } else { item };
+                    targets.entry(situation).or_default().push(target);
+                }
+                let pool = if position + 1 < fixations.len() { &mut durations[gaze.stage()] } else { &mut finals };
+                pool.extend((duration_ms > 0.0).then(|| (duration_key(ratings, item), duration_ms)));
+                gaze.move_to(item);
+            }
+        }
+        targets.retain(|_, pool| pool.len() >= MIN_POOL);
+        let widest = [durations.concat(), finals].into_iter().find(|pool| !pool.is_empty()).ok_or_else(|| {
+            Error::Data(format!("the aDDM draws its fixations from the data, but {name} has none; add its fixations"))
+        })?;
+        for pool in &mut durations {
+            if pool.len() < MIN_POOL {
+                pool.clone_from(&widest);
+            }
+            pool.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        Ok(Self(Arc::new(Pools { items, targets, durations })))
+    }
+
+    /// The number of items in the trials that it came from.
+    pub fn items(&self) -> usize {
+        self.0.items
+    }
+
+    /// The process for trials with these ratings, one for each item.
+    pub(super) fn scanner(&self, ratings: &[f64]) -> Scanner<'_> {
+        let pools = |item| self.0.durations.each_ref().map(|pool| nearest(pool, duration_key(ratings, item)));
+        Scanner {
+            targets: &self.0.targets,
+            durations: (0..ratings.len()).map(pools).collect(),
+            gaze: Gaze::new(ratings),
+        }
+    }
+}
+
+fn duration_key(ratings: &[f64], item: usize) -> f64 {
+    if let [left, right] = ratings { (left - right).abs() } else { ratings[item] }
+}
+
+/// The entries within the least distance of `key` that takes in enough of them.
+fn nearest(pool: &[(f64, f64)], key: f64) -> &[(f64, f64)] {
+    let middle = pool.partition_point(|entry| entry.0 < key);
+    let neighbours = &pool[middle.saturating_sub(MIN_POOL)..pool.len().min(middle + MIN_POOL)];
+    let mut distances: Vec<f64> = neighbours.iter().map(|entry| (entry.0 - key).abs()).collect();
+    distances.sort_by(f64::total_cmp);
+    let radius = distances[distances.len().min(MIN_POOL) - 1];
+    &pool[pool.partition_point(|entry| key - entry.0 > radius)..pool.partition_point(|entry| entry.0 - key <= radius)]
+}
+
+/// Where the eyes have been in one trial.
+struct Gaze {
+    /// The items from best to worst, ties in position order, and each item's place among them.
+    order: Vec<usize>,
+    ranks: Vec<usize>,
+    seen: Vec<bool>,
+    path: Vec<usize>,
+}
+
+impl Gaze {
+    fn new(ratings: &[f64]) -> Self {
+        let mut order: Vec<usize> = (0..ratings.len()).collect();
+        order.sort_by(|&a, &b| ratings[b].total_cmp(&ratings[a]));
+        let mut ranks = order.clone();
+        order.iter().enumerate().for_each(|(rank, &item)| ranks[item] = rank);
+        Self { order, ranks, seen: vec![false; ratings.len()], path: Vec::new() }
+    }
+
+    fn move_to(&mut self, item: usize) {
+        self.seen[item] = true;
+        self.path.push(item);
+    }
+
+    /// Which pool of durations the next fixation belongs to.
+    fn stage(&self) -> usize {
+        self.path.len().min(if self.seen.len() == 2 { 1 } else { 2 })
+    }
+
+    /// The present situation, then the wider one.
+    fn situations(&self) -> impl Iterator<Item = Situation> + use<> {
+        let narrow = match self.path[..] {
+            [_, .., a, b] if self.seen.contains(&false) => Situation::Positions([a, b]),
+            [_, .., a, b] => Situation::Ranks([self.ranks[a], self.ranks[b]]),
+            _ => Situation::Opening([0, 1].map(|position| self.path.get(position).copied())),
+        };
+        std::iter::once(narrow).chain(self.path.last().copied().map(Situation::LastPosition))
+    }
+}
+
+/// Draws the fixations of trials that share their ratings.
+pub(super) struct Scanner<'a> {
+    targets: &'a HashMap<Situation, Vec<usize>>,
+    durations: Vec<[&'a [(f64, f64)]; 3]>,
+    gaze: Gaze,
+}
+
+impl Scanner<'_> {
+    pub fn start_trial(&mut self) {
+        self.gaze.path.clear();
+        self.gaze.seen.fill(false);
+    }
+
+    pub fn next(&mut self, rng: &mut SimRng) -> Fixation {
+        let item = self.target(rng);
+        let pool = self.durations[item][self.gaze.stage()];
+        self.gaze.move_to(item);
+        Fixation::new(item, pool[rng.index(pool.len())].1)
+    }
+
+    fn target(&self, rng: &mut SimRng) -> usize {
+        let (items, last) = (self.durations.len(), self.gaze.path.last());
+        if let (2, Some(last)) = (items, last) {
+            return 1 - last;
+        }
+        match self.gaze.situations().find_map(|situation| self.targets.get_key_value(&situation)) {
+            Some((Situation::Ranks(_), pool)) => self.gaze.order[pool[rng.index(pool.len())]],
+            Some((_, pool)) => pool[rng.index(pool.len())],
+            None => match last {
+                Some(last) => (last + 1 + rng.index(items - 1)) % items,
+                None => rng.index(items),
+            },
+        }
+    }
+}

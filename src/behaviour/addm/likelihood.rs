@@ -1,0 +1,211 @@
+//! The first-passage likelihood of a choice between two items.
+//!
+//! Evidence is measured by its distance from the chosen item's bound, from 0 to 2, and time by the variance
+//! of the noise so far. By Girsanov's theorem a constant drift only reweights the driftless paths by their
+//! ends, so the surviving density is carried across each fixation by one driftless kernel and tilted in
+//! between. Everything is a logarithm, because a fit visits parameters under which a trial is all but
+//! impossible.
+
+use super::Parameters;
+use crate::{
+    error::{Error, Result},
+    trial::Trial,
+};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
+
+/// Bounds on the number of grid cells between the two bounds.
+const MIN_CELLS: usize = 16;
+const MAX_CELLS: usize = 512;
+/// The shortest time that the finest grid resolves.
+const MIN_TIME: f64 = (2.0 / MAX_CELLS as f64) * (2.0 / MAX_CELLS as f64);
+/// The time at which the sine series takes over from the image series, whose terms start to cancel.
+const LONG_TIME: f64 = 0.5;
+/// The rate at which the slowest sine dies away.
+const DECAY: f64 = PI * PI / 8.0;
+
+/// A stretch of constant drift towards the chosen item's bound.
+#[derive(Clone, Copy)]
+struct Stretch {
+    time: f64,
+    drift: f64,
+}
+
+impl Parameters {
+    /// The log density, per second, of making the trial's choice exactly when its fixations end, given
+    /// those fixations. Time is continuous, and there is no non-decision time.
+    ///
+    /// It is finite for every trial of two items, and an error for any other. A trial with no fixation time
+    /// says nothing about the parameters, and scores 0.
+    pub fn log_likelihood(&self, trial: &Trial) -> Result<f64> {
+        if trial.ratings.len() != 2 {
+            return Err(Error::Unsupported(format!(
+                "the first-passage likelihood is for two items, not {}; use the summary likelihood",
+                trial.ratings.len()
+            )));
+        }
+        let stretches = self.stretches(trial);
+        let Some((first, last)) = stretches.first().zip(stretches.last()) else { return Ok(0.0) };
+        let driftless =
+            if stretches.len() == 1 { log_passage(1.0, last.time) } else { log_passage_through(&stretches) };
+        let drag: f64 = stretches.iter().map(|stretch| 0.5 * stretch.drift.powi(2) * stretch.time).sum();
+        Ok(driftless + first.drift - drag + (1000.0 * self.sigma.powi(2)).ln())
+    }
+
+    /// The trial's fixations, joined where the drift stays the same or one is too brief to resolve.
+    fn stretches(&self, trial: &Trial) -> Vec<Stretch> {
+        let variance = self.sigma.powi(2);
+        let mut stretches: Vec<Stretch> = Vec::with_capacity(trial.fixations.len());
+        for fixation in trial.fixations.iter().filter(|fixation| fixation.duration_ms > 1e-50) {
+            let gain = |item: usize| self.drift(trial.ratings[item], item == fixation.item) / variance;
+            let (time, drift) = (variance * fixation.duration_ms, gain(trial.choice) - gain(1 - trial.choice));
+            match stretches.last_mut() {
+                Some(last) if last.drift == drift || last.time.min(time) < MIN_TIME => {
+                    last.time += time;
+                    last.drift += (drift - last.drift) * time / last.time;
+                }
+                _ => stretches.push(Stretch { time, drift }),
+            }
+        }
+        stretches
+    }
+}
+
+/// The log density of first passage from the middle at the end of two or more stretches, with the weight
+/// of each change of drift.
+///
+/// The integrands vanish quadratically at both bounds, so the trapezoid rule is of fourth order.
+fn log_passage_through(stretches: &[Stretch]) -> f64 {
+    let tilts: Vec<f64> = stretches.windows(2).map(|pair| pair[1].drift - pair[0].drift).collect();
+    let needs = stretches.iter().map(|each| 10.0 / each.time.sqrt()).chain(tilts.iter().map(|tilt| 14.0 * tilt.abs()));
+    let cells = (needs.fold(0.0, f64::max) as usize).clamp(MIN_CELLS, MAX_CELLS).next_multiple_of(2);
+    let width = 2.0 / cells as f64;
+    let distance = |node: usize| width * node as f64;
+
+    let start = Kernel::new(stretches[0].time, cells);
+    let mut density: Vec<f64> = (1..cells).map(|node| start.log_density(cells / 2, node)).collect();
+    for (index, tilt) in (1..).zip(&tilts) {
+        (1..).zip(&mut density).for_each(|(node, log)| *log += tilt * distance(node));
+        if index < tilts.len() {
+            density = Kernel::new(stretches[index].time, cells).carry(&density);
+        }
+    }
+    let last = stretches[tilts.len()].time;
+    (1..).zip(&mut density).for_each(|(node, log)| *log += log_passage(distance(node), last));
+    log_sum(&density) + tilts.len() as f64 * width.ln()
+}
+
+/// The log density of a driftless first passage at `time`, from `distance` away.
+fn log_passage(distance: f64, time: f64) -> f64 {
+    if time > LONG_TIME {
+        let sines = sine_weights(time).map(|(k, weight)| k * weight * (k * FRAC_PI_2 * distance).sin());
+        return (FRAC_PI_4 * sines.sum::<f64>()).ln() - DECAY * time;
+    }
+    let images = image_weights(distance, time).map(|(image, weight)| image * weight);
+    (images.sum::<f64>() / (time * (TAU * time).sqrt())).ln() - 0.5 * distance * distance / time
+}
+
+/// Each wave number that matters after a long `time`, with its weight relative to the first.
+fn sine_weights(time: f64) -> impl Iterator<Item = (f64, f64)> {
+    let exponents = (1..).map(f64::from).map(move |k| (k, DECAY * time * (k * k - 1.0)));
+    exponents.take_while(|term| term.1 < 30.0).map(|(k, exponent)| (k, (-exponent).exp()))
+}
+
+/// Each image of `distance` that matters after a short `time`, with its Gaussian weight relative to the nearest.
+fn image_weights(distance: f64, time: f64) -> impl Iterator<Item = (f64, f64)> {
+    let exponent = move |image: f64| (image, 0.5 * (image * image - distance * distance) / time);
+    let others = [distance - 4.0, distance + 4.0].into_iter().map(exponent).filter(|term| term.1 < 30.0);
+    std::iter::once((distance, 1.0)).chain(others.map(|(image, exponent)| (image, (-exponent).exp())))
+}
+
+fn log_sum(logs: &[f64]) -> f64 {
+    let top = highest(logs);
+    top + logs.iter().filter(|&log| top - log < 40.0).map(|log| (log - top).exp()).sum::<f64>().ln()
+}
+
+fn highest(logs: &[f64]) -> f64 {
+    logs.iter().copied().fold(f64::NEG_INFINITY, f64::max)
+}
+
+/// The driftless density of moving between two nodes without touching a bound: a function of their
+/// distance, less the same function of the distance to the nearer mirror image.
+struct Kernel {
+    cells: usize,
+    log_scale: f64,
+    /// The log of that function at each number of cells.
+    profile: Vec<f64>,
+}
+
+impl Kernel {
+    fn new(time: f64, cells: usize) -> Self {
+        let distances = (0..=cells).map(|node| 2.0 * node as f64 / cells as f64);
+        if time > LONG_TIME {
+            // The constant cancels in the difference, and keeps the function positive.
+            let cosines =
+                |u: f64| sine_weights(time).map(|(k, weight)| weight * (k * FRAC_PI_2 * u).cos()).sum::<f64>();
+            let profile = distances.map(|u| (1.0 + 0.5 * cosines(u)).ln()).collect();
+            return Self { cells, log_scale: -DECAY * time, profile };
+        }
+        let images = |u: f64| image_weights(u, time).map(|image| image.1).sum::<f64>().ln() - 0.5 * u * u / time;
+        Self { cells, log_scale: -0.5 * (TAU * time).ln(), profile: distances.map(images).collect() }
+    }
+
+    fn log_density(&self, from: usize, to: usize) -> f64 {
+        let direct = self.profile[from.abs_diff(to)];
+        let mirrored = self.profile[(from + to).min(2 * self.cells - from - to)];
+        self.log_scale + direct + if direct - mirrored < 40.0 { (-(mirrored - direct).exp_m1()).ln() } else { 0.0 }
+    }
+
+    /// The sum over the inner nodes of `density` times the kernel, at each inner node; all in logs.
+    fn carry(&self, density: &[f64]) -> Vec<f64> {
+        // Subnormal numbers are slow, and no product of two of these is one.
+        let plain = |log: f64| if log > -350.0 { log.exp() } else { 0.0 };
+        let (cells, top) = (self.cells, highest(density));
+        let half: Vec<f64> = self.profile.iter().map(|&log| plain(log)).collect();
+        let period = half.iter().chain(half[1..cells].iter().rev());
+        let periodic: Vec<f64> = period.cycle().take(3 * cells).copied().collect();
+        let mut sums = vec![0.0; cells - 1];
+        for (from, log) in (1..).zip(density) {
+            let (weight, direct, mirrored) =
+                (plain(log - top), &periodic[2 * cells + 1 - from..], &periodic[from + 1..]);
+            for ((sum, direct), mirrored) in sums.iter_mut().zip(direct).zip(mirrored) {
+                *sum += weight * (direct - mirrored);
+            }
+        }
+        let log = |(to, sum): (usize, f64)| {
+            if sum > 1e-135 { top + self.log_scale + sum.ln() } else { self.carry_in_logs(density, to) }
+        };
+        (1..).zip(sums).map(log).collect()
+    }
+
+    /// One node of [`carry`](Self::carry), however small.
+    fn carry_in_logs(&self, density: &[f64], to: usize) -> f64 {
+        log_sum(&(1..).zip(density).map(|(from, log)| log + self.log_density(from, to)).collect::<Vec<_>>())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use approx::assert_abs_diff_eq;
+
+    #[test]
+    fn carrying_plain_numbers_agrees_with_carrying_logs() {
+        for (time, slope) in [(0.001, 0.1), (0.001, 12.0), (0.1, -3.0), (0.6, 1.0), (80.0, -20.0)] {
+            let (kernel, density) =
+                (Kernel::new(time, 64), Vec::from_iter((1..64).map(|node| slope * f64::from(node))));
+            for (to, fast) in (1..).zip(kernel.carry(&density)) {
+                assert_abs_diff_eq!(fast, kernel.carry_in_logs(&density, to), epsilon = 1e-9);
+            }
+        }
+    }
+
+    #[test]
+    fn the_image_and_sine_series_meet() {
+        let (short, long) = (Kernel::new(LONG_TIME, 20), Kernel::new(LONG_TIME.next_up(), 20));
+        for node in 1..20 {
+            assert_abs_diff_eq!(short.log_density(3, node), long.log_density(3, node), epsilon = 1e-10);
+            let passage = |time| log_passage(0.1 * node as f64, time);
+            assert_abs_diff_eq!(passage(LONG_TIME), passage(LONG_TIME.next_up()), epsilon = 1e-10);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The attentional drift-diffusion model (aDDM) of Krajbich, Armel & Rangel (2010), and its form for
+//! more items (Krajbich & Rangel, 2011).
+//!
+//! Each item gathers evidence at the rate `d` times its rating, discounted by `theta` while the eyes are
+//! elsewhere, with noise of variance `sigma`²/2 a millisecond. The first to lead all others by 1 is
+//! chosen. Fixations do not depend on the evidence: they are drawn from people's.
+//!
+//! ```
+//! use metamdp::addm::{Addm, FixationProcess, Parameters};
+//! use metamdp::{Dataset, Fixation, Trial, simulate_like};
+//! let looks = [Fixation::new(0, 300.0), Fixation::new(1, 600.0), Fixation::new(0, 200.0)];
+//! let people = Dataset::new("people", vec![Trial::new(&[6.0, 4.0], 0, looks)?])?;
+//!
+//! let model = Addm::new(Parameters::PUBLISHED, FixationProcess::of(&people)?);
+//! assert_eq!(simulate_like(&model, &people, 100, 1)?.trials().len(), 100);
+//! assert!(Parameters::PUBLISHED.log_likelihood(&people.trials()[0])?.is_finite());
+//! # Ok::<(), metamdp::Error>(())
+//! ```
+
+mod design;
+mod fixations;
+mod likelihood;
+mod simulator;
+
+pub use design::every_combination;
+pub use fixations::FixationProcess;
+pub use simulator::Addm;
+
+use crate::error::{Result, within};
+
+/// The aDDM's parameters, with time in milliseconds and the bound at 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parameters {
+    d: f64,
+    theta: f64,
+    sigma: f64,
+}
+
+impl Parameters {
+    /// The estimates of Krajbich, Armel & Rangel (2010), for ratings from 0 to 10.
+    pub const PUBLISHED: Self = Self { d: 0.0002, theta: 0.3, sigma: 0.02 };
+
+    /// Checks that `d` and `theta` are from 0 to 1, and `sigma` from 0.0001 to 10.
+    pub fn new(d: f64, theta: f64, sigma: f64) -> Result<Self> {
+        Ok(Self {
+            d: within("d", d, 0.0..=1.0)?,
+            theta: within("theta", theta, 0.0..=1.0)?,
+            sigma: within("sigma", sigma, 0.0001..=10.0)?,
+        })
+    }
+
+    /// The evidence gained in a millisecond for each point of the fixated item's rating.
+    pub fn d(&self) -> f64 {
+        self.d
+    }
+
+    /// The weight of an item that is not fixated; at 1, attention has no effect.
+    pub fn theta(&self) -> f64 {
+        self.theta
+    }
+
+    /// The standard deviation, over one millisecond, of the noise in one item's lead over another.
+    pub fn sigma(&self) -> f64 {
+        self.sigma
+    }
+
+    /// The evidence that an item gains in a millisecond.
+    fn drift(&self, rating: f64, is_fixated: bool) -> f64 {
+        self.d * rating * if is_fixated { 1.0 } else { self.theta }
+    }
+}

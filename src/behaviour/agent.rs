@@ -1,0 +1,158 @@
+//! A metalevel MDP and its policies, seen as a person in front of an eye tracker.
+
+use crate::{
+    engine::{Detail, Engine, Runner, Worlds, in_turn, rollout::Block},
+    error::{Error, Result, finite, positive, within},
+    mdp::MetalevelMdp,
+    policy::Policy,
+    trial::{Dataset, Simulator, Trial},
+};
+
+/// How a rating becomes a true value in the units of the agent's prior: `(rating − origin) / unit`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RatingScale {
+    origin: f64,
+    unit: f64,
+}
+
+impl RatingScale {
+    /// Ratings are the values.
+    pub const IDENTITY: Self = Self { origin: 0.0, unit: 1.0 };
+
+    /// The scale on which the rating `origin` is worth 0, and `origin + unit` is worth 1.
+    pub fn new(origin: f64, unit: f64) -> Result<Self> {
+        Ok(Self { origin: finite("origin", origin)?, unit: positive("unit", unit)? })
+    }
+
+    /// The paper's scale: standard deviations of the ratings in `dataset` above `prior_bias` times their
+    /// mean. At 1 the agent's prior is unbiased; at 0 it expects a rating of 0.
+    pub fn of(dataset: &Dataset, prior_bias: f64) -> Result<Self> {
+        let origin = within("prior_bias", prior_bias, 0.0..=1.0)? * dataset.rating_mean();
+        Self::new(origin, dataset.rating_sd()).map_err(|_| {
+            Error::Data(format!(
+                "the ratings in {} never vary, so they give no scale; check the rating columns",
+                dataset.name()
+            ))
+        })
+    }
+
+    /// What an item with this rating is worth.
+    pub fn value(&self, rating: f64) -> f64 {
+        (rating - self.origin) / self.unit
+    }
+}
+
+/// A [`Simulator`] that follows its policies in turn, one a trial. A run of computations on one item is
+/// a fixation.
+#[derive(Clone, Debug)]
+pub struct Agent<M, P> {
+    mdp: M,
+    policies: Vec<P>,
+    ms_per_sample: f64,
+    scale: RatingScale,
+    pub(crate) engine: Engine,
+}
+
+impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
+    /// An agent whose computations each take `ms_per_sample`, and whose items' values follow from their
+    /// ratings by `scale`.
+    pub fn new(mdp: M, policies: Vec<P>, ms_per_sample: f64, scale: RatingScale) -> Result<Self> {
+        within("policies", policies.len(), 1..=usize::MAX)?;
+        Ok(Self {
+            mdp,
+            policies,
+            ms_per_sample: positive("ms_per_sample", ms_per_sample)?,
+            scale,
+            engine: Engine::Auto,
+        })
+    }
+
+    /// The same agent on `engine`.
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// The same agent on another `scale`.
+    #[cfg(feature = "data")]
+    pub(crate) fn rescaled(&self, scale: RatingScale) -> Agent<M, &P>
+    where
+        M: Clone,
+    {
+        let Self { ms_per_sample, engine, .. } = *self;
+        Agent { mdp: self.mdp.clone(), policies: self.policies.iter().collect(), ms_per_sample, scale, engine }
+    }
+
+    /// Makes the choice and fixations of `design` as its trial with this `number`, showing `watch` each belief.
+    #[cfg(feature = "data")]
+    pub(crate) fn simulate_with(
+        &self,
+        design: &Trial,
+        number: usize,
+        rng: &mut crate::rng::SimRng,
+        mut watch: impl FnMut(&M::Belief, crate::mdp::Action<M::Computation>),
+    ) -> Result<Trial> {
+        use crate::{
+            engine::rollout_with,
+            mdp::{Action, Belief, Computation},
+        };
+        let world = self.mdp.initial_belief().sample_world_given(&self.values(&design.ratings), rng)?;
+        let mut trial = Trial { fixations: Vec::new(), ..design.clone() };
+        let look = |belief: &M::Belief, action: Action<M::Computation>| {
+            watch(belief, action);
+            if let Action::Compute(computation) = action
+                && let Some(item) = computation.item()
+            {
+                trial.look(item, self.ms_per_sample);
+            }
+        };
+        let episode = rollout_with(&self.mdp, &self.policies[number % self.policies.len()], &world, rng, look)?;
+        Ok(Trial { choice: episode.choice, ..trial })
+    }
+
+    fn values(&self, ratings: &[f64]) -> Vec<f64> {
+        ratings.iter().map(|&rating| self.scale.value(rating)).collect()
+    }
+
+    /// The problem that the agent faces.
+    pub fn mdp(&self) -> &M {
+        &self.mdp
+    }
+
+    /// The policies that it follows in turn.
+    pub fn policies(&self) -> &[P] {
+        &self.policies
+    }
+
+    /// How long a computation takes.
+    pub fn ms_per_sample(&self) -> f64 {
+        self.ms_per_sample
+    }
+
+    /// How it turns ratings into values.
+    pub fn scale(&self) -> RatingScale {
+        self.scale
+    }
+}
+
+impl<M: MetalevelMdp, P: Policy<M>> Simulator for Agent<M, P> {
+    fn simulate(&self, ratings: &[f64], count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()> {
+        let mut trial = Trial::new(ratings, 0, [])?;
+        let values = self.values(ratings);
+        let runner = Runner::new(&self.mdp, &self.policies, Worlds::Values(&values), self.engine, Detail::Looks)?;
+        runner.run(
+            seed,
+            count as u64,
+            in_turn(self.policies.len(), seed),
+            |_, block| block,
+            |block: Block| {
+                for (position, episode) in block.episodes.iter().enumerate() {
+                    trial.choice = episode.choice;
+                    trial.fixations.clear();
+                    block.looks_of(position).iter().for_each(|&item| trial.look(item as usize, self.ms_per_sample));
+                    each(&trial);
+                }
+            },
+        )
+    }
+}

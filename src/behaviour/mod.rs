@@ -1,0 +1,6 @@
+//! Models of people.
+
+pub mod addm;
+mod agent;
+
+pub use agent::{Agent, RatingScale};

@@ -1,0 +1,5 @@
+//! The `metamdp` command.
+
+fn main() -> std::process::ExitCode {
+    metamdp::cli::main()
+}

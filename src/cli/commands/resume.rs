@@ -1,0 +1,25 @@
+//! `metamdp resume`.
+
+use crate::{
+    cli::{context::Context, flags::division::DivisionFlags, jobs::Job},
+    error::Result,
+};
+use std::path::PathBuf;
+
+/// Go on with a fit, recovery or figure from its folder alone, or show its results again
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  metamdp resume fit")]
+pub struct Flags {
+    /// The folder of the job
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    division: DivisionFlags,
+}
+
+pub fn run(flags: &Flags, context: &Context) -> Result<()> {
+    let folder = Job::find(&flags.folder)?;
+    let job = Job::load(&folder)?;
+    context.keep_seed(job.seed())?;
+    job.run(&folder, &job.load_trials(&folder)?, &flags.division)?.show(context)
+}

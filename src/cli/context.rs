@@ -1,0 +1,85 @@
+//! What every command shares: the seed, and the way results are shown.
+
+use crate::error::{Error, Result};
+use serde_json::Value;
+use std::{
+    fmt::Display,
+    hash::{BuildHasher, RandomState},
+    io::{self, Write},
+    path::PathBuf,
+    sync::OnceLock,
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub struct GlobalFlags {
+    /// Print one JSON document instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+    /// The seed of all random numbers [default: drawn afresh, and reported]
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
+    /// Threads to use, which never changes a result [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Read flags from this TOML file; those on the command line win
+    #[arg(long, global = true, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+}
+
+pub struct Context {
+    json: bool,
+    given_seed: Option<u64>,
+    used_seed: OnceLock<u64>,
+}
+
+impl Context {
+    pub fn new(flags: &GlobalFlags) -> Self {
+        Self { json: flags.json, given_seed: flags.seed, used_seed: OnceLock::new() }
+    }
+
+    /// The seed of this run, which [`show`](Self::show) then reports.
+    pub fn seed(&self) -> u64 {
+        self.seed_or(None)
+    }
+
+    /// As [`seed`](Self::seed), preferring that of an `earlier` run to a fresh one.
+    pub fn seed_or(&self, earlier: Option<u64>) -> u64 {
+        // Short enough to type, and to survive a JSON reader that has only floats.
+        let fresh = || RandomState::new().hash_one(()) % 1_000_000_000;
+        *self.used_seed.get_or_init(|| self.given_seed.or(earlier).unwrap_or_else(fresh))
+    }
+
+    /// Whether `--json` was given, for a result too large to build in both forms.
+    pub fn wants_json(&self) -> bool {
+        self.json
+    }
+
+    /// Takes the `seed` that a job was started with, and refuses any other.
+    pub fn keep_seed(&self, seed: u64) -> Result<()> {
+        match self.seed_or(Some(seed)) {
+            given if given == seed => Ok(()),
+            given => {
+                Err(Error::parameter("seed", format!("is {given}, but the job was started with {seed}; leave it out")))
+            }
+        }
+    }
+
+    /// Prints a command's result: the object `json` under `--json`, and otherwise `text`.
+    pub fn show(&self, mut json: Value, text: impl Display) -> Result<()> {
+        let seed = self.used_seed.get();
+        if self.json {
+            if let (Some(fields), Some(&seed)) = (json.as_object_mut(), seed) {
+                fields.insert("seed".into(), seed.into());
+            }
+            return print(format_args!("{json:#}"));
+        }
+        print(text.to_string().trim_end())?;
+        seed.map_or(Ok(()), |seed| print(format_args!("\nseed {seed}")))
+    }
+}
+
+/// Writes a line to stdout, where `println!` would panic on a closed pipe.
+pub fn print(line: impl Display) -> Result<()> {
+    writeln!(io::stdout(), "{line}").map_err(|source| Error::write("standard output", source))
+}

@@ -1,0 +1,72 @@
+//! The `metamdp` command.
+
+mod commands;
+mod config;
+mod context;
+mod flags;
+mod jobs;
+mod policies;
+mod predictor;
+mod reporter;
+mod terminal;
+
+use crate::{
+    error::{Error, Result},
+    observer::observe_on,
+};
+use clap::{CommandFactory, FromArgMatches, Parser};
+use commands::Command;
+use context::{Context, GlobalFlags};
+use std::{io::ErrorKind, process::ExitCode, sync::Arc};
+use terminal::Terminal;
+
+/// Metalevel MDPs: what to look at or think about next, and when to stop and choose.
+#[derive(Parser)]
+#[command(name = "metamdp", version, after_help = "Example:\n  metamdp demo")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalFlags,
+}
+
+/// The grammar of the command line. `--sigma -1` is a value to explain, not an unknown flag.
+fn grammar() -> clap::Command {
+    let allow_negative = |flag: clap::Arg| {
+        let takes_values = flag.get_action().takes_values();
+        flag.allow_negative_numbers(takes_values)
+    };
+    Cli::command().mut_subcommands(|command| command.mut_args(allow_negative))
+}
+
+fn run() -> Result<()> {
+    let arguments = config::expand(&grammar(), std::env::args_os().collect())?;
+    let cli = Cli::from_arg_matches(&grammar().get_matches_from(arguments)).unwrap_or_else(|usage| usage.exit());
+    let threads = cli.global.threads.map_or(0, usize::from);
+    observe_on(threads, Arc::new(Terminal::new()), || cli.command.run(&Context::new(&cli.global)))
+}
+
+/// Names a parameter as its flag, where it has one.
+fn describe(error: &Error) -> String {
+    if let Error::Parameter { name, problem, .. } = error {
+        let flag = name.replace('_', "-");
+        let grammar = grammar();
+        let mut known = grammar.get_subcommands().chain([&grammar]).flat_map(clap::Command::get_arguments);
+        if known.any(|known| known.get_long() == Some(&flag)) {
+            return format!("--{flag} {problem}");
+        }
+    }
+    error.to_string()
+}
+
+/// Runs the command line on the program's arguments.
+pub fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::note(format_args!("error: {}", describe(&error)));
+            ExitCode::from(if matches!(error, Error::Write { .. } | Error::Model(_)) { 1 } else { 2 })
+        }
+    }
+}

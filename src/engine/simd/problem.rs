@@ -1,0 +1,163 @@
+//! A model, its policies and its worlds in `f32`, and the limits of what that can carry.
+//!
+//! Values are measured from the highest prior mean, in units of sigma. A sample then has noise 1 and adds
+//! 1 to a precision, and no shift or scaling of the whole problem can cost any accuracy.
+
+use crate::{
+    item::ItemBelief,
+    math::argmax::maximum,
+    models::{Costs, Gaussian, Selection},
+    policies::Bmps,
+};
+use std::f64::consts::LOG2_E;
+
+/// The smallest difference in the value of computation, in prior standard deviations, that the
+/// polynomials of [`math`](super::math) resolve to a fraction of a percent.
+const RESOLUTION: f64 = 1e-5;
+
+/// The highest prior precision at which one more sample still shows clearly.
+const MAX_PRIOR_PRECISION: f64 = 1e5;
+
+/// The most times that the largest mean may exceed the smallest typical move of a mean.
+const MAX_RANGE_IN_MOVES: f64 = 1e6;
+
+/// The highest ratio of two items' precisions that the integral for full VOI can bridge.
+pub const MAX_PRECISION_RATIO: f64 = 1e6;
+
+/// Costs and inverse temperatures within this factor of 1 cannot overflow.
+const HUGE: f64 = 1e15;
+
+/// What stops the engine from running, as the end of a sentence.
+pub type Obstacle = &'static str;
+
+/// How an item's true value is drawn. It is given if `sd` is 0.
+#[derive(Clone, Copy)]
+pub struct Truth {
+    pub mean: f64,
+    pub sd: f64,
+}
+
+/// A policy, with its inverse temperature for powers of 2 and the sample cost added to its cost weight.
+#[derive(Clone, Copy)]
+pub struct Weights {
+    pub myopic: f32,
+    pub item: f32,
+    pub full: f32,
+    pub cost: f32,
+    pub beta: f32,
+}
+
+/// An item's prior and true value.
+pub struct Item {
+    pub prior_mean: f32,
+    pub prior_precision: f32,
+    pub true_mean: f32,
+    pub true_sd: f32,
+    /// The two means in the model's units. Results are reported as changes from these, so that what has
+    /// not changed comes back exactly.
+    given: [f64; 2],
+}
+
+/// Everything that the episodes of a batch have in common.
+pub struct Problem {
+    pub items: Vec<Item>,
+    pub policies: Vec<Weights>,
+    pub switch_cost: f32,
+    pub first_switch_cost: f32,
+    pub max_samples: u32,
+    /// The most that one item's precision can exceed another's by.
+    pub precision_ratio: f64,
+    /// The unit of value.
+    pub sigma: f64,
+    /// The costs in the model's units.
+    pub costs: Costs,
+}
+
+impl Problem {
+    /// `truths` has one entry for each item.
+    pub fn new(mdp: &Selection<Gaussian>, policies: &[&Bmps], truths: &[Truth]) -> Result<Self, Obstacle> {
+        let (priors, costs, sigma) = (mdp.priors(), mdp.costs()[0], mdp.priors()[0].sigma());
+        require(priors.iter().all(|prior| prior.sigma() == sigma), "the items differ in sigma")?;
+        require(mdp.costs().iter().all(|other| *other == costs), "the items differ in costs")?;
+
+        let origin = maximum(priors.iter().map(Gaussian::mean));
+        let precision = |prior: &Gaussian| prior.precision() * sigma * sigma;
+        let (widest, highest) = (maximum(priors.iter().map(Gaussian::spread)), maximum(priors.iter().map(precision)));
+        let final_precision = highest + mdp.max_samples() as f64;
+        let precision_ratio = final_precision * (widest / sigma).powi(2);
+        let reach = |(prior, truth): (&Gaussian, &Truth)| {
+            (prior.mean() - origin).abs().max((truth.mean - origin).abs() + 4.0 * truth.sd).max(prior.spread()) / sigma
+        };
+        let range_in_moves = maximum(priors.iter().zip(truths).map(reach)) * (final_precision + 1.0);
+        require(highest <= MAX_PRIOR_PRECISION, "one sample tells too little for 32-bit arithmetic")?;
+        require(
+            range_in_moves <= MAX_RANGE_IN_MOVES && (priors.len() < 3 || precision_ratio <= MAX_PRECISION_RATIO),
+            "beliefs can grow too narrow, beside the range of values, for 32-bit arithmetic",
+        )?;
+
+        let item = |(prior, truth): (&Gaussian, &Truth)| Item {
+            prior_mean: ((prior.mean() - origin) / sigma) as f32,
+            prior_precision: precision(prior) as f32,
+            true_mean: ((truth.mean - origin) / sigma) as f32,
+            true_sd: (truth.sd / sigma) as f32,
+            given: [prior.mean(), truth.mean],
+        };
+        let weights = |policy: &&Bmps| {
+            require(
+                is_resolved(policy, costs, widest),
+                "a policy acts on differences too small for 32-bit arithmetic",
+            )?;
+            Weights::new(policy, costs, sigma)
+        };
+        let switch_cost = (costs.switch_cost() / sigma) as f32;
+        Ok(Self {
+            items: priors.iter().zip(truths).map(item).collect(),
+            policies: policies.iter().map(weights).collect::<Result<_, _>>()?,
+            switch_cost,
+            first_switch_cost: if costs.charges_first_look() { switch_cost } else { 0.0 },
+            max_samples: mdp.max_samples() as u32,
+            precision_ratio,
+            sigma,
+            costs,
+        })
+    }
+
+    /// A lane's `mean` of `item`, in the model's units.
+    #[inline(always)]
+    pub fn expected_utility(&self, item: usize, mean: f32) -> f64 {
+        let item = &self.items[item];
+        item.given[0] + f64::from(mean - item.prior_mean) * self.sigma
+    }
+
+    /// A lane's true `value` of `item`, in the model's units.
+    #[inline(always)]
+    pub fn utility(&self, item: usize, value: f32) -> f64 {
+        let item = &self.items[item];
+        item.given[1] + f64::from(value - item.true_mean) * self.sigma
+    }
+}
+
+impl Weights {
+    fn new(policy: &Bmps, costs: Costs, sigma: f64) -> Result<Self, Obstacle> {
+        let [myopic, item, full] = policy.voi_weights().map(|weight| weight as f32);
+        let (cost, beta) = ((policy.cost_weight() + costs.sample_cost()) / sigma, policy.beta() * sigma * LOG2_E);
+        let in_range = cost + costs.switch_cost() / sigma <= HUGE && beta >= 1.0 / HUGE;
+        require(in_range, "a cost or beta is beyond the range of 32-bit arithmetic")?;
+        // At so high an inverse temperature the softmax is greedy, and still breaks exact ties at random.
+        Ok(Self { myopic, item, full, cost: cost as f32, beta: beta.min(HUGE * HUGE) as f32 })
+    }
+}
+
+/// Whether `policy` ignores differences below the [`RESOLUTION`], where priors are at most `sd` wide.
+fn is_resolved(policy: &Bmps, costs: Costs, sd: f64) -> bool {
+    let shows = |difference: f64| difference >= RESOLUTION * sd;
+    let [myopic, item, full] = policy.voi_weights();
+    // Full VOI can keep a policy sampling when every myopic VOI has vanished, yet those still pick the item.
+    let picks_by_vanishing_values = myopic > 0.0 && full > 0.0 && item < 1e-7;
+    let picks_clearly = shows(costs.switch_cost()) || (costs.switch_cost() == 0.0 && !picks_by_vanishing_values);
+    shows(1.0 / policy.beta()) || (picks_clearly && shows(costs.sample_cost() + policy.cost_weight()))
+}
+
+fn require(holds: bool, otherwise: Obstacle) -> Result<(), Obstacle> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}

@@ -1,0 +1,133 @@
+//! A job's output folder: who may use it, and for which settings.
+
+use super::Shard;
+use crate::{
+    error::{Error, Result},
+    files::{load_json, save::TEMPORARY, save_json},
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use std::{
+    ffi::OsString,
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+};
+
+const SETTINGS: &str = "settings.json";
+const SHARD_LOCK: &str = ".lock-shard";
+
+/// What `settings.json` holds. A later release may go on with the job, so the version is only a record.
+#[derive(Serialize, Deserialize)]
+struct Saved<S> {
+    version: String,
+    #[serde(flatten)]
+    settings: S,
+}
+
+/// A folder that belongs to one job. The operating system holds its locks, so they end with the process.
+#[derive(Debug)]
+pub(super) struct Folder {
+    pub path: PathBuf,
+    _locks: Vec<File>,
+}
+
+impl Folder {
+    /// Takes the folder for a whole run, or for one `shard` beside the others.
+    pub fn claim<S: Serialize + DeserializeOwned>(path: &Path, settings: &S, shard: Option<Shard>) -> Result<Self> {
+        if !path.join(SETTINGS).exists() {
+            refuse_if_occupied(path)?;
+        }
+        fs::create_dir_all(path).map_err(|source| Error::write(path, source))?;
+        let locks = match shard {
+            None => vec![lock(path, ".lock", File::try_lock)?],
+            Some(shard) => vec![
+                lock(path, ".lock", File::try_lock_shared)?,
+                lock(path, &format!("{SHARD_LOCK}-{}-of-{}", shard.number(), shard.count()), File::try_lock)?,
+            ],
+        };
+        // Shards that start together take turns here, so that the first one's settings stand.
+        let _turn = lock(path, ".lock-settings", |file| file.lock().map_err(TryLockError::Error))?;
+        match settings_of::<S>(path)? {
+            Some(earlier) => require_same(path, &earlier, settings)?,
+            None => save_json(path.join(SETTINGS), &Saved { version: env!("CARGO_PKG_VERSION").into(), settings })?,
+        }
+        Ok(Self { path: path.to_owned(), _locks: locks })
+    }
+
+    /// Removes the locks of shards, and the half-written files of runs that were killed.
+    pub fn remove_leftovers(&self) -> Result<()> {
+        let is_leftover = |name: &OsString| [SHARD_LOCK, TEMPORARY].iter().any(|start| starts_with(name, start));
+        names_in(&self.path)
+            .filter(is_leftover)
+            .map(|name| self.path.join(name))
+            .try_for_each(|path| fs::remove_file(&path).map_err(|source| Error::write(path, source)))
+    }
+}
+
+pub(super) fn settings_of<S: DeserializeOwned>(folder: &Path) -> Result<Option<S>> {
+    let path = folder.join(SETTINGS);
+    path.exists().then(|| load_json(&path).map(|saved: Saved<S>| saved.settings)).transpose()
+}
+
+/// A folder with no settings is not ours, and the job's files could replace someone's own.
+fn refuse_if_occupied(path: &Path) -> Result<()> {
+    match names_in(path).find(|name| !starts_with(name, ".")) {
+        Some(name) if !path.join(SETTINGS).exists() => Err(Error::Data(format!(
+            "{} already holds {}, and is not the folder of an earlier run; choose a new or empty folder",
+            path.display(),
+            name.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name())
+}
+
+fn starts_with(name: &OsString, start: &str) -> bool {
+    name.as_encoded_bytes().starts_with(start.as_bytes())
+}
+
+fn lock(folder: &Path, name: &str, take: fn(&File) -> Result<(), TryLockError>) -> Result<File> {
+    let path = folder.join(name);
+    let file = File::options().read(true).append(true).create(true).open(&path);
+    let file = file.map_err(|source| Error::write(folder, source))?;
+    match take(&file) {
+        Err(TryLockError::WouldBlock) => Err(Error::Data(format!(
+            "{} is in use by another run; wait for it to end, or choose another folder",
+            folder.display()
+        ))),
+        // Some cluster file systems have no locks. Atomic writes still keep every file whole.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}
+
+pub(super) fn require_same<S: Serialize>(folder: &Path, there: &S, here: &S) -> Result<()> {
+    let [there, here] = [there, here].map(|settings| serde_json::to_value(settings).unwrap_or_default());
+    let Some((name, there, here)) = difference(String::new(), &there, &here) else { return Ok(()) };
+    Err(Error::Data(format!(
+        "{} holds a run with different settings or data ({} is {there} there, and {here} here); \
+         use the same settings, or another folder",
+        folder.display(),
+        name.trim_start_matches('.')
+    )))
+}
+
+/// The first setting that differs, with its two values.
+fn difference(name: String, there: &Value, here: &Value) -> Option<(String, Value, Value)> {
+    match (there, here) {
+        _ if there == here => None,
+        (Value::Object(fields), Value::Object(others)) => fields
+            .keys()
+            .chain(others.keys())
+            .find_map(|key| difference(format!("{name}.{key}"), &there[key], &here[key])),
+        (Value::Array(entries), Value::Array(others)) if entries.len() == others.len() => {
+            entries.iter().zip(others).find_map(|(there, here)| {
+                let entry = there["name"].as_str().map_or(name.clone(), |entry| format!("{name}.{entry}"));
+                difference(entry, there, here)
+            })
+        }
+        _ => Some((name, there.clone(), here.clone())),
+    }
+}
