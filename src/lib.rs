@@ -57,7 +57,7 @@ pub mod report;
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use behaviour::{Agent, RatingScale, addm};
+pub use behaviour::{Agent, addm};
 pub use engine::{Batch, Engine, Episode, Evaluation, Worlds, evaluate, evaluate_mixture, rollout, rollout_with};
 pub use error::{Error, Result};
 pub use item::{FiniteItem, ItemBelief};
@@ -69,7 +69,9 @@ pub use optimize::{Finalist, Optimizer, PolicySearch, bmps_candidates, optimize,
 pub use policies::*;
 pub use policy::{ActionProbabilities, GREEDY, Policy};
 pub use rng::SimRng;
-pub use trial::{Dataset, Fixation, MAX_ITEMS, Simulator, Subset, Trial, TrialSummary, simulate_like};
+pub use trial::{
+    Dataset, Fixation, MAX_ITEMS, RatingScale, Simulator, Subset, TimeOut, Trial, TrialSummary, simulate_like,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

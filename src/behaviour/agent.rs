@@ -2,45 +2,11 @@
 
 use crate::{
     engine::{Detail, Engine, Runner, Worlds, in_turn, rollout::Block},
-    error::{Error, Result, finite, positive, within},
+    error::{Result, positive, within},
     mdp::MetalevelMdp,
     policy::Policy,
-    trial::{Dataset, Simulator, Trial},
+    trial::{RatingScale, Simulator, Trial},
 };
-
-/// How a rating becomes a true value in the units of the agent's prior: `(rating − origin) / unit`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RatingScale {
-    origin: f64,
-    unit: f64,
-}
-
-impl RatingScale {
-    /// Ratings are the values.
-    pub const IDENTITY: Self = Self { origin: 0.0, unit: 1.0 };
-
-    /// The scale on which the rating `origin` is worth 0, and `origin + unit` is worth 1.
-    pub fn new(origin: f64, unit: f64) -> Result<Self> {
-        Ok(Self { origin: finite("origin", origin)?, unit: positive("unit", unit)? })
-    }
-
-    /// The paper's scale: standard deviations of the ratings in `dataset` above `prior_bias` times their
-    /// mean. At 1 the agent's prior is unbiased; at 0 it expects a rating of 0.
-    pub fn of(dataset: &Dataset, prior_bias: f64) -> Result<Self> {
-        let origin = within("prior_bias", prior_bias, 0.0..=1.0)? * dataset.rating_mean();
-        Self::new(origin, dataset.rating_sd()).map_err(|_| {
-            Error::Data(format!(
-                "the ratings in {} never vary, so they give no scale; check the rating columns",
-                dataset.name()
-            ))
-        })
-    }
-
-    /// What an item with this rating is worth.
-    pub fn value(&self, rating: f64) -> f64 {
-        (rating - self.origin) / self.unit
-    }
-}
 
 /// A [`Simulator`] that follows its policies in turn, one a trial. A run of computations on one item is
 /// a fixation.

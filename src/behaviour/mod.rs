@@ -3,4 +3,4 @@
 pub mod addm;
 mod agent;
 
-pub use agent::{Agent, RatingScale};
+pub use agent::Agent;

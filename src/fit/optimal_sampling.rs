@@ -2,7 +2,7 @@
 
 use super::{Model, Parameter};
 use crate::{
-    behaviour::{Agent, RatingScale},
+    behaviour::Agent,
     engine::Engine,
     error::{Error, Result},
     exact::{GaussianOptimum, Pairwise},
@@ -10,7 +10,7 @@ use crate::{
     optimize::{Optimizer, PolicySearch, optimize},
     policies::softmax::Softmax,
     policy::{Policy, Token},
-    trial::{Dataset, Simulator},
+    trial::{Dataset, RatingScale, Simulator},
 };
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;

@@ -7,13 +7,14 @@ use super::{
     summary::MAX_RANKED_ITEMS,
 };
 use crate::{
-    behaviour::{Agent, RatingScale},
+    behaviour::Agent,
     engine::simd::BumpSums,
     error::{Error, Result},
     math::stats::Moments,
     models::{Gaussian, Selection},
     policy::Policy,
     rng::SimRng,
+    trial::RatingScale,
 };
 use rayon::prelude::*;
 use std::{array, collections::HashMap};

@@ -8,11 +8,10 @@ use super::{
     space::Point,
 };
 use crate::{
-    behaviour::RatingScale,
     error::{Error, Result},
     policy::Token,
     rng::SimRng,
-    trial::{Dataset, Trial},
+    trial::{Dataset, RatingScale, Trial},
 };
 use serde::{Deserialize, Serialize};
 

@@ -1,12 +1,12 @@
 //! Trials that belong together.
 
-use super::Trial;
+use super::{RatingScale, TimeOut, Trial};
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, positive},
     math::stats::Moments,
 };
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     hash::Hash,
 };
 
@@ -41,6 +41,9 @@ pub struct Dataset {
     name: String,
     condition_names: Vec<String>,
     trials: Vec<Trial>,
+    rating_scale: Option<RatingScale>,
+    deadline_ms: Option<f64>,
+    time_outs: Vec<TimeOut>,
 }
 
 impl Dataset {
@@ -58,7 +61,13 @@ impl Dataset {
             return Err(Error::Data(format!("{name} has two conditions called {twice}; give each its own name")));
         }
         trials.iter().try_for_each(|trial| trial.check_shape(first.ratings.len(), condition_names.len()))?;
-        Ok(Self { name, condition_names, trials })
+        Ok(Self { name, condition_names, trials, rating_scale: None, deadline_ms: None, time_outs: Vec::new() })
+    }
+
+    /// The same trials, from a task that allowed `deadline_ms` for a choice, with the trials that ran out of time.
+    pub fn with_deadline(self, deadline_ms: f64, time_outs: Vec<TimeOut>) -> Result<Self> {
+        time_outs.iter().try_for_each(|late| late.0.check_shape(self.items(), self.condition_names.len()))?;
+        Ok(Self { deadline_ms: Some(positive("deadline", deadline_ms)?), time_outs, ..self })
     }
 
     /// What to call it in tables and figures.
@@ -77,9 +86,19 @@ impl Dataset {
         self.trials[0].ratings.len()
     }
 
-    /// The trials, in the order given.
+    /// The trials that ended in a choice, in the order given.
     pub fn trials(&self) -> &[Trial] {
         &self.trials
+    }
+
+    /// The time allowed for a choice, if it was limited.
+    pub fn deadline_ms(&self) -> Option<f64> {
+        self.deadline_ms
+    }
+
+    /// The trials that reached the deadline. They count in no other figure of the data set.
+    pub fn time_outs(&self) -> &[TimeOut] {
+        &self.time_outs
     }
 
     /// The names of the further columns that describe each trial.
@@ -97,21 +116,69 @@ impl Dataset {
         self.rating_moments().variance().sqrt()
     }
 
+    /// The scale that standardises the ratings, whose origin is their mean and whose unit is their standard
+    /// deviation, unless another was [pinned](Self::with_rating_scale).
+    pub fn rating_scale(&self) -> Result<RatingScale> {
+        if let Some(pinned) = self.rating_scale {
+            return Ok(pinned);
+        }
+        let moments = self.rating_moments();
+        RatingScale::new(moments.mean, moments.variance().sqrt()).map_err(|_| {
+            let name = &self.name;
+            Error::Data(format!("the ratings in {name} never vary, so they give no scale; check the rating columns"))
+        })
+    }
+
+    /// The same trials, with `scale` in place of their ratings' own mean and standard deviation. Every data set
+    /// that is made from this one keeps it.
+    #[must_use]
+    pub fn with_rating_scale(self, scale: RatingScale) -> Self {
+        Self { rating_scale: Some(scale), ..self }
+    }
+
     fn rating_moments(&self) -> Moments {
         self.trials.iter().flat_map(|trial| trial.ratings.iter().copied()).collect()
     }
 
-    /// The trials in `subset`, as a data set of the same name; an error if there are none.
+    /// The trials and time-outs in `subset`, as a data set of the same name; an error if there are none.
     pub fn select(&self, subset: Subset) -> Result<Self> {
-        self.with_trials(self.trials.iter().filter(|trial| subset.contains(trial)).cloned().collect()).map_err(|_| {
+        self.filtered(|trial| subset.contains(trial)).map_err(|_| {
             let half = format!("{subset:?}").to_lowercase();
             Error::Data(format!("{} has no trial with an {half} id; use all trials, or renumber them", self.name))
         })
     }
 
-    /// A data set of the same name and conditions that holds other trials.
+    /// The trials and time-outs that pass `test`, which must not depend on the choice; an error if no trial does.
+    pub fn filtered(&self, test: impl Fn(&Trial) -> bool) -> Result<Self> {
+        let chosen = self.with_trials(self.trials.iter().filter(|trial| test(trial)).cloned().collect())?;
+        let time_outs = self.time_outs.iter().filter(|late| test(&late.0)).cloned().collect();
+        Ok(Self { deadline_ms: self.deadline_ms, time_outs, ..chosen })
+    }
+
+    /// The same data set without any condition but those among `names`, which match as columns do, whatever their
+    /// case and punctuation. Names that it lacks are passed over.
+    #[must_use]
+    pub fn keeping_conditions(&self, names: &[impl AsRef<str>]) -> Self {
+        let kept: BTreeSet<usize> = names.iter().filter_map(|name| self.find_condition(name.as_ref())).collect();
+        let mut copy = self.clone();
+        copy.condition_names = kept.iter().map(|&at| self.condition_names[at].clone()).collect();
+        for trial in copy.trials.iter_mut().chain(copy.time_outs.iter_mut().map(|late| &mut late.0)) {
+            trial.conditions = kept.iter().map(|&at| trial.conditions[at].clone()).collect();
+        }
+        copy
+    }
+
+    /// The position of the condition called `name` or, failing that, called so but for case and punctuation.
+    pub(crate) fn find_condition(&self, name: &str) -> Option<usize> {
+        let (names, wanted) = (&self.condition_names, letters(name));
+        let is_alike = |own: &String| !wanted.is_empty() && letters(own) == wanted;
+        names.iter().position(|own| own == name).or_else(|| names.iter().position(is_alike))
+    }
+
+    /// A data set of the same name, conditions and pinned scale that holds other trials, and has no deadline.
     pub fn with_trials(&self, trials: Vec<Trial>) -> Result<Self> {
-        Self::with_conditions(self.name.clone(), self.condition_names.clone(), trials)
+        let dataset = Self::with_conditions(self.name.clone(), self.condition_names.clone(), trials)?;
+        Ok(Self { rating_scale: self.rating_scale, ..dataset })
     }
 
     /// Each subject with their trials, in order of first appearance.
@@ -126,6 +193,11 @@ impl Dataset {
     pub(crate) fn group_by<'a, K: Eq + Hash>(&'a self, key: impl Fn(&'a Trial) -> K) -> Vec<Vec<usize>> {
         positions_by_key(self.trials.iter().map(key))
     }
+}
+
+/// A name's letters and digits in lower case, by which `Value 1` is `value_1`.
+pub(crate) fn letters(name: &str) -> String {
+    name.chars().filter(|symbol| symbol.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The positions of each distinct key among `keys`, in order of first appearance.

@@ -1,14 +1,20 @@
 //! Trials of choice with eye tracking, and the models that yield them.
 
 mod dataset;
+mod rating_scale;
 mod simulator;
 mod summary;
+mod time_out;
 
+#[cfg(feature = "data")]
+pub(crate) use dataset::letters;
 pub use dataset::{Dataset, Subset};
+pub use rating_scale::RatingScale;
 #[cfg(feature = "data")]
 pub(crate) use simulator::simulate_by_group;
 pub use simulator::{Simulator, simulate_like};
 pub use summary::TrialSummary;
+pub use time_out::TimeOut;
 
 use crate::{
     error::{Error, Result, finite, non_negative, within},

@@ -7,6 +7,7 @@ mod common;
 mod bad_input;
 #[cfg(feature = "cli")]
 mod commands;
+mod datasets;
 mod formats;
 #[cfg(feature = "cli")]
 mod human;

@@ -153,6 +153,12 @@ impl DataFlags {
         Ok(())
     }
 
+    /// What `--condition-columns` named.
+    #[allow(dead_code)]
+    pub fn condition_columns(&self) -> &[String] {
+        &self.mapping.condition_columns
+    }
+
     /// What `--trials` selects, if it was given.
     pub fn subset(&self) -> Option<Subset> {
         self.trials

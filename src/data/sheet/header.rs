@@ -1,13 +1,16 @@
 //! The names of a table's columns.
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    trial::letters,
+};
 use csv::ByteRecord;
 use std::path::PathBuf;
 
 /// A column's name as it is compared: `Value 1` is `value_1`. After an apostrophe a name is taken to the
 /// letter, so that a condition can share its name with a column of the clean layout.
 pub fn key(name: &str) -> String {
-    let letters: String = name.chars().filter(|symbol| symbol.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    let letters = letters(name);
     if letters.is_empty() || name.starts_with('\'') { name.to_owned() } else { letters }
 }
 
