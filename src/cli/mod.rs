@@ -41,9 +41,11 @@ fn grammar() -> clap::Command {
 
 fn run() -> Result<()> {
     let arguments = config::expand(&grammar(), std::env::args_os().collect())?;
-    let cli = Cli::from_arg_matches(&grammar().get_matches_from(arguments)).unwrap_or_else(|usage| usage.exit());
+    let matches = grammar().get_matches_from(arguments);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|usage| usage.exit());
+    let given = matches.subcommand().map_or(&matches, |(_, given)| given);
     let threads = cli.global.threads.map_or(0, usize::from);
-    observe_on(threads, Arc::new(Terminal::new()), || cli.command.run(&Context::new(&cli.global)))
+    observe_on(threads, Arc::new(Terminal::new()), || cli.command.run(given, &Context::new(&cli.global)))
 }
 
 /// Names a parameter as its flag, where it has one.

@@ -8,8 +8,8 @@ mod traces;
 mod write;
 
 pub use crate::{
-    files::{Cell, PolicyFile, Table, load_json, save_json, write_atomically},
-    workspace::{Shard, Workspace},
+    files::{Cell, Guard, PolicyFile, Table, load_json, save_json, write_atomically, write_copy},
+    workspace::{Shard, Slurm, Submission, Workspace},
 };
 pub use mapping::{DecimalMark, Mapping, TimeUnit};
 pub use read::{Exclusion, Layout, Reading, read_files, read_trials};

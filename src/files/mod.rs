@@ -1,9 +1,16 @@
 //! Saving results: whole files, JSON and tables.
 
+pub(crate) mod access;
+mod guard;
+pub(crate) mod manifest;
+pub(crate) mod place;
 mod policy_file;
 pub(crate) mod save;
 pub(crate) mod table;
+pub(crate) mod unfinished;
 
+pub use access::write_copy;
+pub use guard::Guard;
 pub use policy_file::PolicyFile;
 pub use save::{load_json, save_json, write_atomically};
 pub use table::{Cell, Table};

@@ -1,9 +1,14 @@
 //! Saving files whole or not at all.
 
+use super::{
+    access,
+    place::{is_stream, resolve},
+    unfinished::Unfinished,
+};
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
-    fs,
+    fs::{self, File},
     io::{self, BufWriter, Write},
     path::Path,
 };
@@ -11,25 +16,51 @@ use std::{
 /// The version of every JSON format that this release writes.
 const FORMAT: u64 = 1;
 
-/// How the name of a file starts until it is whole.
-pub(crate) const TEMPORARY: &str = ".metamdp-unfinished-";
-
 /// Replaces the file at `path` with what `write` writes, making its folder if need be. If anything
 /// fails, or the process is killed, the file is as it was.
+///
+/// The file keeps its permissions. A link is followed, and a pipe or a device is written to.
 pub fn write_atomically(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let path = path.as_ref();
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let replace = || {
-        fs::create_dir_all(folder)?;
-        // Opened as an ordinary file, since a temporary one would be private to its owner.
-        let temporary =
-            tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |name| fs::File::create_new(name))?;
-        let mut writer = BufWriter::new(temporary.as_file());
-        write(&mut writer)?;
-        writer.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-        temporary.persist(path).map(drop).map_err(|failure| failure.error)
+    let mut write = Some(write);
+    let mut fill = |file: &File| {
+        let mut writer = BufWriter::new(file);
+        write.take().map_or(Ok(()), |write| write(&mut writer)).and_then(|()| writer.flush())
     };
-    replace().map_err(|source| Error::write(path, source))
+    replace(path.as_ref(), &mut fill).map_err(|source| Error::write(path.as_ref(), source))
+}
+
+fn replace(path: &Path, fill: &mut dyn FnMut(&File) -> io::Result<()>) -> io::Result<()> {
+    if let Some(stream) = own_stream(path) {
+        return fill(&stream);
+    }
+    if is_stream(path) {
+        return fill(&File::options().write(true).open(path)?);
+    }
+    let path = resolve(path);
+    if path.is_symlink() {
+        return Err(io::Error::other("its links lead in a circle"));
+    }
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let unfinished = Unfinished::new(folder)?;
+    access::inherit(&unfinished.file, &path)?;
+    fill(&unfinished.file)?;
+    unfinished.finish(&path)
+}
+
+/// Standard output or error, if `path` leads there. Replacing a file that they were sent to would lose the rest.
+#[cfg(unix)]
+fn own_stream(path: &Path) -> Option<File> {
+    use std::os::fd::AsFd;
+    let target = path.metadata().ok()?;
+    let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    let is_target = |stream: &File| stream.metadata().is_ok_and(|stream| super::place::is_same_file(&stream, &target));
+    streams.into_iter().flatten().map(File::from).find(is_target)
+}
+
+#[cfg(not(unix))]
+fn own_stream(_: &Path) -> Option<File> {
+    None
 }
 
 /// Saves the fields of `contents`, after `"format": 1`.

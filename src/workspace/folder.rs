@@ -3,7 +3,7 @@
 use super::Shard;
 use crate::{
     error::{Error, Result},
-    files::{load_json, save::TEMPORARY, save_json},
+    files::{load_json, save_json, unfinished::TEMPORARY},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -24,6 +24,14 @@ struct Saved<S> {
     settings: S,
 }
 
+/// What a run does in the folder, which decides who may be there beside it.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Whole,
+    Shard(Shard),
+    Submitter,
+}
+
 /// A folder that belongs to one job. The operating system holds its locks, so they end with the process.
 #[derive(Debug)]
 pub(super) struct Folder {
@@ -32,15 +40,19 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    /// Takes the folder for a whole run, or for one `shard` beside the others.
-    pub fn claim<S: Serialize + DeserializeOwned>(path: &Path, settings: &S, shard: Option<Shard>) -> Result<Self> {
+    /// Takes the folder for a whole run, or for a part beside the others.
+    pub fn claim<S: Serialize + DeserializeOwned>(path: &Path, settings: &S, role: Role) -> Result<Self> {
         if !path.join(SETTINGS).exists() {
             refuse_if_occupied(path)?;
         }
         fs::create_dir_all(path).map_err(|source| Error::write(path, source))?;
-        let locks = match shard {
-            None => vec![lock(path, ".lock", File::try_lock)?],
-            Some(shard) => vec![
+        let locks = match role {
+            Role::Submitter => vec![
+                lock(path, ".lock", File::try_lock_shared)?,
+                lock(path, &format!("{SHARD_LOCK}-submitter"), File::try_lock)?,
+            ],
+            Role::Whole => vec![lock(path, ".lock", File::try_lock)?],
+            Role::Shard(shard) => vec![
                 lock(path, ".lock", File::try_lock_shared)?,
                 lock(path, &format!("{SHARD_LOCK}-{}-of-{}", shard.number(), shard.count()), File::try_lock)?,
             ],

@@ -2,15 +2,17 @@
 
 mod folder;
 mod shard;
+mod slurm;
 
 pub use shard::Shard;
+pub use slurm::{Slurm, Submission};
 
 use crate::{
     error::{Error, Result},
-    files::{load_json, save_json, write_atomically},
+    files::{access::restrict_folder, load_json, save_json, write_atomically},
     observer::Progress,
 };
-use folder::{Folder, names_in, require_same, settings_of};
+use folder::{Folder, Role, names_in, require_same, settings_of};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
     fs,
@@ -61,7 +63,19 @@ impl Workspace {
     where
         S: Serialize + DeserializeOwned,
     {
-        Ok(Self { folder: Some(Folder::claim(path.as_ref(), settings, shard)?), shard, ..Self::in_memory() })
+        let role = shard.map_or(Role::Whole, Role::Shard);
+        Ok(Self { folder: Some(Folder::claim(path.as_ref(), settings, role)?), shard, ..Self::in_memory() })
+    }
+
+    /// As [`open`](Self::open), for [`Slurm::submit`]: shards may be at work in the folder meanwhile.
+    pub fn open_to_submit<S: Serialize + DeserializeOwned>(path: impl AsRef<Path>, settings: &S) -> Result<Self> {
+        Ok(Self { folder: Some(Folder::claim(path.as_ref(), settings, Role::Submitter)?), ..Self::in_memory() })
+    }
+
+    /// Makes the folder and all its files, present and future, no more readable than any of the `sources`.
+    /// Call it before copying data in.
+    pub fn restrict_to(&self, sources: &[impl AsRef<Path>]) -> Result<()> {
+        self.path().map_or(Ok(()), |folder| restrict_folder(folder, sources))
     }
 
     /// The settings of the job in the folder at `path`, if it holds one.

@@ -11,6 +11,7 @@ mod folders;
 mod formats;
 mod human;
 mod likelihood;
+mod safety;
 mod search;
 mod slurm;
 mod study;

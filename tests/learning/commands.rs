@@ -45,7 +45,7 @@ fn filter_saves_every_step_and_a_plot_but_never_over_its_input() {
     assert_eq!(csv.lines().count(), 2501);
     assert!(csv.lines().skip(1).flat_map(|line| line.split(',')).all(|cell| cell.parse::<f64>().unwrap().is_finite()));
     assert!(fs::read_to_string(format!("{out}/steps.svg")).unwrap().contains("1e6"));
-    refuse(&["filter", &saved, "--column", "value", "--out", out], &["--out would replace"]);
+    refuse(&["filter", &saved, "--column", "value", "--out", out], &["steps.csv", "would be replaced"]);
 }
 
 #[test]

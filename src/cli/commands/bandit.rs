@@ -6,7 +6,7 @@ use crate::{
         flags::forgetting::{Layers, PriorFlags, layers_and_retention},
     },
     error::Result,
-    files::{Cell, Table},
+    files::{Cell, Guard, Table},
     learning::{ActionRule, Bandit, Filter, Forgetting, Regret},
     observer::Progress,
     report::{Figure, Panel, Series},
@@ -105,6 +105,10 @@ impl Flags {
         };
         agents.map(play).map(|agent| progress.advance(1).and(agent)).collect()
     }
+}
+
+pub fn outputs(flags: &Flags) -> Guard {
+    flags.out.iter().fold(Guard::new(), |guard, out| guard.folder(out, ["regret.csv", "curves.svg", "curves.csv"]))
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {

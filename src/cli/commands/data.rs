@@ -7,7 +7,7 @@ use crate::{
     },
     data::{Mapping, Reading, write_trials},
     error::Result,
-    files::{Cell, Table},
+    files::{Cell, Guard, Table, write_copy},
     trial::{Dataset, Subset, TrialSummary},
 };
 use serde_json::{Value, json};
@@ -32,8 +32,11 @@ pub struct Flags {
     data: DataFlags,
 }
 
+pub fn outputs(flags: &Flags) -> Guard {
+    Guard::new().files(&flags.out)
+}
+
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    flags.out.iter().try_for_each(|out| flags.data.protect(out))?;
     let mut readings = flags.data.readings()?;
     if let Some(subset) = flags.data.subset().filter(|&subset| subset != Subset::All) {
         for reading in &mut readings {
@@ -44,7 +47,8 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
         json!({ "datasets": readings.iter().map(|reading| to_json(reading, flags.subjects)).collect::<Vec<_>>() });
     let mut text: Vec<String> = readings.iter().map(|reading| to_text(reading, flags.subjects)).collect();
     if let Some(out) = &flags.out {
-        write_trials(out, &readings.into_iter().map(|reading| reading.dataset).collect::<Vec<_>>())?;
+        let datasets: Vec<_> = readings.into_iter().map(|reading| reading.dataset).collect();
+        write_copy(out, &flags.data.paths(), || write_trials(out, &datasets))?;
         text.push(format!("saved {}", out.display()));
     }
     context.show(json, text.join("\n"))

@@ -9,14 +9,17 @@ use crate::{
     },
     data::write_trials,
     error::Result,
-    files::Table,
+    files::{Guard, Table},
     fit::{FitSettings, Fitting, OptimalSampling, SamplingParameters, simulated_dataset},
+    report::Report,
     rng::SimRng,
     trial::Subset,
     workspace::Workspace,
 };
 use serde_json::{Map, json};
 use std::path::PathBuf;
+
+const TRIALS: &str = "simulated-trials.csv";
 
 /// Run the whole job on built-in simulated data: simulate, fit and report
 #[derive(clap::Args)]
@@ -27,11 +30,15 @@ pub struct Flags {
     out: PathBuf,
 }
 
+pub fn outputs(flags: &Flags) -> Guard {
+    Report::guard(&flags.out).folder(&flags.out, [TRIALS])
+}
+
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let [of_data, of_fit, of_report] = [0, 1, 2].map(|part| SimRng::subseed(context.seed(), part));
     note("Simulating 20 subjects who choose among three items, at the published parameters");
     let datasets = [simulated_dataset(3, of_data)?];
-    let trials = flags.out.join("simulated-trials.csv");
+    let trials = flags.out.join(TRIALS);
     write_trials(&trials, &datasets)?;
 
     note("Fitting the optimal-sampling model to their even trials, with the quick settings");

@@ -10,7 +10,7 @@ use crate::{
     },
     data::read_series,
     error::{Error, Result},
-    files::{Cell, Table, write_atomically},
+    files::{Cell, Guard, Table, write_atomically},
     item::ItemBelief,
     learning::{Filter, FilterStep, Forgetting},
     models::NormalInverseGamma,
@@ -79,6 +79,10 @@ struct Document<'a> {
     priors: Value,
     elbo: f64,
     steps: &'a [Step],
+}
+
+pub fn outputs(flags: &Flags) -> Guard {
+    flags.out.iter().fold(Guard::new(), |guard, out| guard.folder(out, ["steps.csv", "steps.svg"]))
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
@@ -163,11 +167,7 @@ fn warn_of_unsuited_prior(series: &[f64], prior: NormalInverseGamma) {
 }
 
 fn save(flags: &Flags, steps: &[Step], folder: &Path) -> Result<()> {
-    let csv = folder.join("steps.csv");
-    if csv.canonicalize().is_ok_and(|csv| flags.file.canonicalize().is_ok_and(|input| input == csv)) {
-        return Err(Error::parameter("out", format!("would replace {}; name another folder", csv.display())));
-    }
-    table(steps).save_csv(csv)?;
+    table(steps).save_csv(folder.join("steps.csv"))?;
     write_atomically(folder.join("steps.svg"), |file| file.write_all(figure(&flags.column, steps).to_svg().as_bytes()))
 }
 

@@ -7,6 +7,7 @@ use crate::{
         jobs::Job,
     },
     error::Result,
+    files::Guard,
     fit::{FitSettings, Fitting, Search},
     trial::Subset,
 };
@@ -47,6 +48,10 @@ pub struct Flags {
     division: DivisionFlags,
 }
 
+pub fn outputs(flags: &Flags) -> Guard {
+    Guard::new().job(&flags.out)
+}
+
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let (datasets, trials) = (flags.data.read()?, flags.data.subset().unwrap_or(Subset::Even));
     let search = match flags.search {
@@ -58,5 +63,5 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let settings = flags.by.iter().fold(search.into_iter().fold(settings, FitSettings::search), FitSettings::by);
     let model = flags.fitting.model(&datasets, trials)?;
     let record = Fitting::new(model.model(), &datasets, settings)?.record();
-    Job::Fit { model, record }.run(&flags.out, &datasets, &flags.division)?.show(context)
+    Job::Fit { model, record }.run(&flags.out, &datasets, &flags.data.paths(), &flags.division)?.show(context)
 }

@@ -3,6 +3,7 @@
 use crate::{
     cli::{context::Context, jobs::Job},
     error::Result,
+    files::Guard,
 };
 use std::path::PathBuf;
 
@@ -17,6 +18,10 @@ pub struct Flags {
     /// The folder for the results [default: the first]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+}
+
+pub fn outputs(flags: &Flags) -> Guard {
+    Job::guard(&flags.out.clone().unwrap_or_else(|| Job::find(&flags.folders[0]).unwrap_or_default()))
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {

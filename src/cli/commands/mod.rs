@@ -1,22 +1,51 @@
-//! One file a subcommand. Each has its `Flags`, whose doc comment is its help, and a `run`.
+//! One file a subcommand. Each has its `Flags`, whose doc comment is its help, and a `run`. One that writes also
+//! has `outputs`; every other path on the command line counts as an input.
 
-use crate::{cli::context::Context, error::Result};
+use crate::{
+    cli::context::Context,
+    error::{Error, Result},
+    files::Guard,
+};
+use clap::ArgMatches;
+use std::path::PathBuf;
 
 macro_rules! commands {
-    ($($variant:ident => $module:ident),* $(,)?) => {
+    ($($variant:ident => $module:ident $(+ $outputs:ident)?),* $(,)?) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
             $($variant(Box<$module::Flags>)),*
         }
 
         impl Command {
-            pub fn run(&self, context: &Context) -> Result<()> {
+            /// Runs the command behind the guard on its files. `given` is what it was parsed from.
+            pub fn run(&self, given: &ArgMatches, context: &Context) -> Result<()> {
                 match self {
-                    $(Self::$variant(flags) => $module::run(flags, context)),*
+                    $(Self::$variant(flags) => {
+                        let outputs = None$(.or(Some($module::$outputs(flags))))?;
+                        with_inputs(outputs, given)?.run(|| $module::run(flags, context))
+                    })*
                 }
             }
         }
     };
+}
+
+/// Adds to a command's `outputs` each path that was `given` for something else.
+fn with_inputs(outputs: Option<Guard>, given: &ArgMatches) -> Result<Guard> {
+    let paths = |id: &str| given.try_get_many::<PathBuf>(id).ok().flatten().into_iter().flatten();
+    let Some(guard) = outputs else {
+        return match paths("out").next() {
+            Some(_) => Err(Error::Unsupported("this command has --out, but declares no outputs".into())),
+            None => Ok(Guard::new()),
+        };
+    };
+    let mut inputs: Vec<&PathBuf> = given.ids().flat_map(|id| paths(id.as_str())).collect();
+    for output in guard.outputs() {
+        if let Some(index) = inputs.iter().position(|input| *input == output) {
+            inputs.remove(index);
+        }
+    }
+    Ok(guard.inputs(inputs))
 }
 
 mod bandit;
@@ -42,25 +71,25 @@ mod solve;
 mod voi;
 
 commands! {
-    Demo => demo,
+    Demo => demo + outputs,
     Voi => voi,
     Evaluate => evaluate,
-    Optimize => optimize,
+    Optimize => optimize + outputs,
     Solve => solve,
     Benchmark => benchmark,
     Check => check,
-    Data => data,
+    Data => data + outputs,
     Predict => predict,
-    Simulate => simulate,
+    Simulate => simulate + outputs,
     Likelihood => likelihood,
-    Fit => fit,
-    Recover => recover,
-    Resume => resume,
-    Merge => merge,
+    Fit => fit + outputs,
+    Recover => recover + outputs,
+    Resume => resume + outputs,
+    Merge => merge + outputs,
     Compare => compare,
-    Report => report,
-    Reproduce => reproduce,
-    Bandit => bandit,
-    Filter => filter,
+    Report => report + outputs,
+    Reproduce => reproduce + outputs,
+    Bandit => bandit + outputs,
+    Filter => filter + outputs,
     Completions => completions,
 }

@@ -10,7 +10,7 @@ use crate::{
     },
     engine::{Batch, Worlds, evaluate, evaluate_mixture},
     error::Result,
-    files::{Cell, PolicyFile, Table},
+    files::{Cell, Guard, PolicyFile, Table},
     mdp::Voi,
     optimize::optimize,
     policies::Bmps,
@@ -43,6 +43,10 @@ pub struct Flags {
     search: SearchFlags,
     #[command(flatten)]
     model: ModelFlags,
+}
+
+pub fn outputs(flags: &Flags) -> Guard {
+    Guard::new().files(&flags.out)
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {

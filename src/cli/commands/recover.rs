@@ -7,6 +7,7 @@ use crate::{
         jobs::Job,
     },
     error::Result,
+    files::Guard,
     fit::{Design, Recovering, RecoverySettings},
     trial::Subset,
 };
@@ -35,6 +36,10 @@ pub struct Flags {
     division: DivisionFlags,
 }
 
+pub fn outputs(flags: &Flags) -> Guard {
+    Guard::new().job(&flags.out)
+}
+
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let (datasets, trials) = (flags.data.read()?, flags.data.subset().unwrap_or(Subset::Even));
     let truths = flags.truths.unwrap_or(if flags.fitting.quick { 64 } else { 256 });
@@ -46,5 +51,5 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     }
     let model = flags.fitting.model(&datasets, trials)?;
     let record = Recovering::new(model.model(), &datasets, settings)?.record();
-    Job::Recover { model, record }.run(&flags.out, &datasets, &flags.division)?.show(context)
+    Job::Recover { model, record }.run(&flags.out, &datasets, &flags.data.paths(), &flags.division)?.show(context)
 }

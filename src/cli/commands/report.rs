@@ -3,6 +3,8 @@
 use crate::{
     cli::{context::Context, flags::data::DataFlags, predictor::Predictor, reporter::Reporter},
     error::Result,
+    files::Guard,
+    report::Report,
 };
 use serde_json::json;
 use std::path::PathBuf;
@@ -19,6 +21,10 @@ pub struct Flags {
     fit: Vec<PathBuf>,
     #[command(flatten)]
     data: DataFlags,
+}
+
+pub fn outputs(flags: &Flags) -> Guard {
+    Report::guard(&flags.out)
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {

@@ -3,6 +3,7 @@
 use crate::{
     cli::{context::Context, flags::division::DivisionFlags, jobs::Job},
     error::Result,
+    files::Guard,
 };
 use std::path::PathBuf;
 
@@ -17,9 +18,13 @@ pub struct Flags {
     division: DivisionFlags,
 }
 
+pub fn outputs(flags: &Flags) -> Guard {
+    Job::guard(&Job::find(&flags.folder).unwrap_or_else(|_| flags.folder.clone()))
+}
+
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let folder = Job::find(&flags.folder)?;
     let job = Job::load(&folder)?;
     context.keep_seed(job.seed())?;
-    job.run(&folder, &job.load_trials(&folder)?, &flags.division)?.show(context)
+    job.run(&folder, &job.load_trials(&folder)?, &[], &flags.division)?.show(context)
 }

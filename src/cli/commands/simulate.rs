@@ -9,6 +9,7 @@ use crate::{
     },
     data::{write_traces, write_trials},
     error::{Error, Result},
+    files::{Guard, write_copy},
     fit::simulated_design,
     rng::SimRng,
     trial::{Dataset, TrialSummary},
@@ -51,9 +52,12 @@ pub struct Flags {
     data: DataFlags,
 }
 
+pub fn outputs(flags: &Flags) -> Guard {
+    Guard::new().files([&flags.out]).files(&flags.traces)
+}
+
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let (predictor, seed) = (flags.parameters.predictor()?, context.seed());
-    [Some(&flags.out), flags.traces.as_ref()].into_iter().flatten().try_for_each(|path| flags.data.protect(path))?;
     let datasets = match (predictor.fitted_data(), flags.items, predictor.model) {
         _ if flags.data.is_given() => flags.data.read()?,
         (Some(fitted), None, _) => fitted.to_vec(),
@@ -76,7 +80,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     if let Some(path) = &flags.traces {
         simulated = trace(path, &predictor, &datasets, simulated, seed)?;
     }
-    write_trials(&flags.out, &simulated)?;
+    write_copy(&flags.out, &flags.data.paths(), || write_trials(&flags.out, &simulated))?;
 
     let trials: usize = simulated.iter().map(|dataset| dataset.trials().len()).sum();
     let summarise = |dataset: &Dataset| json!({ "name": dataset.name(), "items": dataset.items(), "model": TrialSummary::of(dataset.trials()) });

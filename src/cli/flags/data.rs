@@ -141,16 +141,9 @@ impl DataFlags {
         Ok(readings)
     }
 
-    /// Refuses an `output` that is one of the files to be read, however its path is spelled.
-    pub fn protect(&self, output: &Path) -> Result<()> {
-        let Ok(target) = output.canonicalize() else { return Ok(()) };
-        if self.files.iter().chain(&self.fixations).any(|file| file.canonicalize().is_ok_and(|file| file == target)) {
-            return Err(Error::Data(format!(
-                "{} holds the data, and would be replaced; name another file",
-                output.display()
-            )));
-        }
-        Ok(())
+    /// The files to be read.
+    pub fn paths(&self) -> Vec<&Path> {
+        self.files.iter().chain(&self.fixations).map(PathBuf::as_path).collect()
     }
 
     /// What `--condition-columns` named.

@@ -1,6 +1,6 @@
 //! Dividing a job among machines.
 
-use crate::workspace::Shard;
+use crate::workspace::{Shard, Slurm};
 use std::ffi::OsString;
 
 #[derive(clap::Args, Default)]
@@ -23,5 +23,11 @@ pub struct DivisionFlags {
 impl DivisionFlags {
     pub fn is_divided(&self) -> bool {
         self.slurm || self.shard.is_some()
+    }
+
+    /// What to ask of Slurm, under `--slurm`.
+    pub fn slurm(&self) -> Option<Slurm> {
+        let shards = self.shards.map(|shards| shards as usize);
+        self.slurm.then(|| Slurm { shards, sbatch: self.sbatch.clone(), ..Slurm::default() })
     }
 }

@@ -3,7 +3,6 @@
 mod cost_grid;
 mod fit;
 mod recovery;
-mod slurm;
 
 pub use cost_grid::CostGrid;
 pub use fit::estimates_table;
@@ -12,6 +11,7 @@ use crate::{
     cli::{context::Context, flags::division::DivisionFlags, predictor::BuiltIn},
     data::{read_trials, write_trials},
     error::{Error, Result},
+    files::Guard,
     fit::{Fingerprint, FitSettings, Fitting, Record, Recovering, RecoverySettings},
     trial::Dataset,
     workspace::{Shard, Workspace},
@@ -108,6 +108,17 @@ impl Job {
         out.join(format!("{FIGURE}{letter}{}", if quick { "-quick" } else { "" }))
     }
 
+    /// The guard on the job in `folder`, and on its figure if that goes beside it.
+    pub fn guard(folder: &Path) -> Guard {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let figure: &[&str] = match name.trim_end_matches("-quick") {
+            "figure-a" => &["figure-a.svg", "figure-a.csv"],
+            "figure-e" => &["figure-e.svg", "figure-e.csv", "figure-e-cells.csv"],
+            _ => return Guard::new().job(folder),
+        };
+        Guard::new().job(folder).folder(folder.parent().unwrap_or(folder), figure.iter().copied())
+    }
+
     /// Where the results of the job in `folder` go.
     fn out<'a>(&self, folder: &'a Path) -> &'a Path {
         let is_figure = folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(FIGURE));
@@ -143,15 +154,22 @@ impl Job {
         self.fingerprints().iter().enumerate().map(load).collect()
     }
 
-    /// Runs the job in `folder`, or the part of it that `division` asks for.
-    pub fn run(&self, folder: &Path, datasets: &[Dataset], division: &DivisionFlags) -> Result<Outcome> {
+    /// Runs the job in `folder`, or the part of it that `division` asks for. The `datasets` came from `sources`.
+    pub fn run(
+        &self,
+        folder: &Path,
+        datasets: &[Dataset],
+        sources: &[&Path],
+        division: &DivisionFlags,
+    ) -> Result<Outcome> {
         let work = self.work(datasets)?;
         let tasks = work.tasks(division.shard)?;
         let shared_tasks = if division.is_divided() { work.shared_tasks()? } else { 0 };
-        let workspace = self.open(folder, datasets, division.shard)?;
+        let workspace = self.open(folder, datasets, sources, division)?;
         match division.shard {
-            None if division.slurm && !work.is_finished(&workspace) => {
-                slurm::submit(workspace, folder, shared_tasks, division)
+            None if let Some(slurm) = division.slurm().filter(|_| !work.is_finished(&workspace)) => {
+                let submission = slurm.submit(workspace, shared_tasks)?;
+                Ok(Outcome { json: json!(submission), text: submission.to_string() })
             }
             None => work.finish(&workspace.expecting(tasks), self.out(folder)),
             Some(shard) => {
@@ -167,7 +185,9 @@ impl Job {
     /// Gathers the shards of the job in `folders` into `out`, and finishes it if none is missing.
     pub fn merge(&self, folders: &[PathBuf], out: &Path) -> Result<Outcome> {
         let datasets = self.load_trials(&folders[0])?;
-        let (work, workspace) = (self.work(&datasets)?, self.open(out, &datasets, None)?);
+        let source = trials_file(&folders[0], 0);
+        let (work, workspace) =
+            (self.work(&datasets)?, self.open(out, &datasets, &[&source], &DivisionFlags::default())?);
         folders.iter().try_for_each(|folder| workspace.import::<Self>(folder))?;
         if !work.is_finished(&workspace) {
             let (folder, missing) = (out.display(), workspace.unfinished_shards(work.shared_tasks()?)?);
@@ -204,8 +224,18 @@ impl Job {
         }
     }
 
-    fn open(&self, folder: &Path, datasets: &[Dataset], shard: Option<Shard>) -> Result<Workspace> {
-        let workspace = Workspace::open(folder, self, shard)?;
+    fn open(
+        &self,
+        folder: &Path,
+        datasets: &[Dataset],
+        sources: &[&Path],
+        division: &DivisionFlags,
+    ) -> Result<Workspace> {
+        let workspace = match division.slurm {
+            true => Workspace::open_to_submit(folder, self)?,
+            false => Workspace::open(folder, self, division.shard)?,
+        };
+        workspace.restrict_to(sources)?;
         for (index, dataset) in datasets.iter().enumerate().filter(|&(index, _)| !trials_file(folder, index).exists()) {
             write_trials(trials_file(folder, index), std::slice::from_ref(dataset))?;
         }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::{Result, within},
-    files::{Cell, Table, write_atomically},
+    files::{Cell, Guard, Table, write_atomically},
 };
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -81,6 +81,11 @@ impl Report {
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
+    }
+
+    /// The guard on a report in `folder`, to check before the models are simulated.
+    pub fn guard(folder: impl AsRef<Path>) -> Guard {
+        Guard::new().folder(folder, ["index.html", "overview.svg", "overview.csv"])
     }
 
     /// Writes `index.html`, which needs no other file, and returns its path. Beside it go `overview.svg` and

@@ -12,5 +12,5 @@ use crate::{
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let folder = Job::figure_folder(&flags.out, 'e', flags.quick);
     let grid = CostGrid { seed: Job::seed_for(&folder, context)?, quick: flags.quick };
-    Job::FigureE(grid).run(&folder, &[], &flags.division)?.show(context)
+    Job::FigureE(grid).run(&folder, &[], &[], &flags.division)?.show(context)
 }

@@ -9,8 +9,10 @@ use crate::{
     cli::{
         context::Context,
         flags::{data::DataFlags, division::DivisionFlags},
+        jobs::Job,
     },
     error::{Error, Result},
+    files::Guard,
     report,
 };
 use serde_json::json;
@@ -59,6 +61,14 @@ impl Flags {
         figure.save(&self.out, &name)?;
         let path = self.out.join(name).with_extension("svg");
         context.show(json!({ "figure": path }), format_args!("{text}Saved {}", path.display()))
+    }
+}
+
+pub fn outputs(flags: &Flags) -> Guard {
+    let letter = char::from(b'a' + flags.figure as u8);
+    match flags.figure {
+        Figure::A | Figure::E => Job::guard(&Job::figure_folder(&flags.out, letter, flags.quick)),
+        _ => Guard::new().folder(&flags.out, ["svg", "csv"].map(|extension| format!("figure-{letter}.{extension}"))),
     }
 }
 

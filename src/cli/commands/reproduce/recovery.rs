@@ -31,5 +31,5 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let settings = RecoverySettings::new(truths, settings.points(points).quick(flags.quick)).designs(designs);
     let model = BuiltIn::OptimalSampling(OptimalSampling::new());
     let record = Recovering::new(model.model(), &datasets, settings)?.record();
-    Job::FigureA { model, record }.run(&folder, &datasets, &flags.division)?.show(context)
+    Job::FigureA { model, record }.run(&folder, &datasets, &flags.data.paths(), &flags.division)?.show(context)
 }
