@@ -70,7 +70,7 @@ pub use policies::*;
 pub use policy::{ActionProbabilities, GREEDY, Policy};
 pub use rng::SimRng;
 pub use trial::{
-    Dataset, Fixation, MAX_ITEMS, RatingScale, Simulator, Subset, TimeOut, Trial, TrialSummary, simulate_like,
+    Dataset, Fixation, Gaze, MAX_ITEMS, RatingScale, Simulator, Subset, TimeOut, Trial, TrialSummary, simulate_like,
 };
 
 #[cfg(doctest)]

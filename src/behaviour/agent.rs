@@ -63,7 +63,7 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
             mdp::{Action, Belief, Computation},
         };
         let world = self.mdp.initial_belief().sample_world_given(&self.values(&design.ratings), rng)?;
-        let mut trial = Trial { fixations: Vec::new(), ..design.clone() };
+        let mut trial = design.unanswered();
         let look = |belief: &M::Belief, action: Action<M::Computation>| {
             watch(belief, action);
             if let Action::Compute(computation) = action

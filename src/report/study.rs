@@ -65,6 +65,7 @@ impl Study {
     /// Adds a model by its simulated `trials`, of any design. Those that carry a subject's name are set
     /// beside that subject's.
     pub fn with_simulated(mut self, name: impl Into<String>, trials: Dataset) -> Result<Self> {
+        self.people.require_sequences("a report")?;
         let name = name.into();
         if name.is_empty() || self.names().any(|taken| taken == name) {
             return Err(Error::parameter(

@@ -59,7 +59,7 @@ fn regress(measure: &Measure, trials: &[&Trial], range: RangeInclusive<f64>) -> 
             let summary = TrialSummary::of(trials.iter().copied());
             Regression::logistic(
                 &points,
-                (READING_MS * summary.mean_fixations / summary.mean_total_fixation_ms).min(1.0),
+                (READING_MS * summary.mean_fixations.unwrap_or(0.0) / summary.mean_total_fixation_ms).min(1.0),
             )
         }
         (_, Response::Probability) => Regression::logistic(&points, 1.0),

@@ -1,6 +1,6 @@
 //! Trials that belong together.
 
-use super::{RatingScale, TimeOut, Trial};
+use super::{Gaze, RatingScale, TimeOut, Trial};
 use crate::{
     error::{Error, Result, positive},
     math::stats::Moments,
@@ -35,7 +35,7 @@ impl Subset {
     }
 }
 
-/// One experiment's trials: at least one, all with the same number of items.
+/// One experiment's trials: at least one, all with the same number of items and the same kind of [`Gaze`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
     name: String,
@@ -61,11 +61,15 @@ impl Dataset {
             return Err(Error::Data(format!("{name} has two conditions called {twice}; give each its own name")));
         }
         trials.iter().try_for_each(|trial| trial.check_shape(first.ratings.len(), condition_names.len()))?;
+        if let Some(other) = trials.iter().map(Trial::gaze).find(|&gaze| gaze != first.gaze()) {
+            return Err(Error::Data(format!("{name} mixes {} with {other}; make a data set of each", first.gaze())));
+        }
         Ok(Self { name, condition_names, trials, rating_scale: None, deadline_ms: None, time_outs: Vec::new() })
     }
 
     /// The same trials, from a task that allowed `deadline_ms` for a choice, with the trials that ran out of time.
-    pub fn with_deadline(self, deadline_ms: f64, time_outs: Vec<TimeOut>) -> Result<Self> {
+    pub fn with_deadline(self, deadline_ms: f64, mut time_outs: Vec<TimeOut>) -> Result<Self> {
+        time_outs.iter_mut().for_each(|late| late.0.reduce_to(self.gaze()));
         time_outs.iter().try_for_each(|late| late.0.check_shape(self.items(), self.condition_names.len()))?;
         Ok(Self { deadline_ms: Some(positive("deadline", deadline_ms)?), time_outs, ..self })
     }
@@ -84,6 +88,33 @@ impl Dataset {
     /// The number of items in each trial.
     pub fn items(&self) -> usize {
         self.trials[0].ratings.len()
+    }
+
+    /// How much is known of where people looked.
+    pub fn gaze(&self) -> Gaze {
+        self.trials[0].gaze()
+    }
+
+    /// Refuses totals and shares on behalf of `user`, such as "the sequence likelihood".
+    pub fn require_sequences(&self, user: &str) -> Result<()> {
+        match self.gaze() {
+            Gaze::Sequences => Ok(()),
+            gaze => Err(Error::Unsupported(format!(
+                "{} holds only {gaze}, but {user} needs the sequence of fixations; give a file with a row for each",
+                self.name
+            ))),
+        }
+    }
+
+    /// The same trials with no more than `gaze` holds, which shows what the order of looks adds. Shares need a
+    /// response time, and a trial without one takes its total fixation time.
+    pub fn reduced_to(mut self, gaze: Gaze) -> Result<Self> {
+        if gaze < self.gaze() {
+            return Err(Error::Data(format!("{} holds only {}, which do not give {gaze}", self.name, self.gaze())));
+        }
+        let late = self.time_outs.iter_mut().map(|late| &mut late.0);
+        self.trials.iter_mut().chain(late).for_each(|trial| trial.reduce_to(gaze));
+        Ok(self)
     }
 
     /// The trials that ended in a choice, in the order given.

@@ -1,6 +1,7 @@
 //! Trials of choice with eye tracking, and the models that yield them.
 
 mod dataset;
+mod gaze;
 mod rating_scale;
 mod simulator;
 mod summary;
@@ -9,6 +10,7 @@ mod time_out;
 #[cfg(feature = "data")]
 pub(crate) use dataset::letters;
 pub use dataset::{Dataset, Subset};
+pub use gaze::Gaze;
 pub use rating_scale::RatingScale;
 #[cfg(feature = "data")]
 pub(crate) use simulator::simulate_by_group;
@@ -59,6 +61,9 @@ pub struct Trial {
     pub(crate) ratings: Vec<f64>,
     pub(crate) choice: usize,
     pub(crate) fixations: Vec<Fixation>,
+    /// What stands in for the fixations where their sequence is unknown.
+    pub(crate) summed: Option<gaze::Summed>,
+    pub(crate) rt_ms: Option<f64>,
     pub(crate) conditions: Vec<Arc<str>>,
 }
 
@@ -73,6 +78,8 @@ impl Trial {
             ratings: ratings.iter().map(|&rating| finite("rating", rating)).collect::<Result<_>>()?,
             choice: within("choice", choice, 0..=last)?,
             fixations: Vec::new(),
+            summed: None,
+            rt_ms: None,
             conditions: Vec::new(),
         };
         for Fixation { item, duration_ms } in fixations {
@@ -113,7 +120,17 @@ impl Trial {
         self.choice
     }
 
-    /// The fixations in order; there may be none.
+    /// The response time, if it is known.
+    pub fn rt_ms(&self) -> Option<f64> {
+        self.rt_ms
+    }
+
+    /// The fixations in order, which may be none; `None` if the trial holds only [totals or shares](Gaze).
+    pub fn sequence(&self) -> Option<&[Fixation]> {
+        self.summed.is_none().then_some(&self.fixations)
+    }
+
+    /// The [sequence](Self::sequence), or nothing. Whatever needs one starts with [`Dataset::require_sequences`].
     pub fn fixations(&self) -> &[Fixation] {
         &self.fixations
     }
@@ -123,26 +140,21 @@ impl Trial {
         self.conditions.iter().map(|value| &**value)
     }
 
-    /// The time spent on all items.
-    pub fn total_fixation_ms(&self) -> f64 {
-        self.fixations.iter().fold(0.0, |total, fixation| total + fixation.duration_ms)
-    }
-
-    /// The time spent on `item`.
-    pub fn dwell_ms(&self, item: usize) -> f64 {
-        let on_item = self.fixations.iter().filter(|fixation| fixation.item == item);
-        on_item.fold(0.0, |total, fixation| total + fixation.duration_ms)
-    }
-
     /// Whether the best-rated item was chosen; `None` if several tie for best.
     pub fn chose_best(&self) -> Option<bool> {
         let leaders = Leaders::of(self.ratings.iter().copied());
         (leaders.best > leaders.second).then_some(self.choice == leaders.leader)
     }
 
-    /// Whether the item fixated last was chosen; `None` if there was no fixation.
+    /// Whether the item fixated last was chosen; `None` if no fixation is known.
     pub fn chose_last_fixated(&self) -> Option<bool> {
         self.fixations.last().map(|last| last.item == self.choice)
+    }
+
+    /// The trial as it was put to the subject, for a model to answer.
+    #[cfg(feature = "data")]
+    pub(crate) fn unanswered(&self) -> Self {
+        Self { fixations: Vec::new(), summed: None, rt_ms: None, ..self.clone() }
     }
 
     /// Adds time on `item`, which lengthens the last fixation if that was on it too.

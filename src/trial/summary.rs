@@ -9,12 +9,15 @@ use super::Trial;
 pub struct TrialSummary {
     /// The number of trials.
     pub trials: usize,
-    /// The number of fixations in all.
-    pub fixations: usize,
-    /// The time spent on items in a trial, counting 0 for a trial without fixations.
+    /// The number of fixations in all; `None` for totals or shares.
+    pub fixations: Option<usize>,
+    /// The time spent on items in a trial, counting 0 for a trial without fixations. For shares it is the response
+    /// time.
     pub mean_total_fixation_ms: f64,
-    /// The number of fixations in a trial.
-    pub mean_fixations: f64,
+    /// The number of fixations in a trial; `None` for totals or shares.
+    pub mean_fixations: Option<f64>,
+    /// The response time of the trials that have one; `None` if none has.
+    pub mean_rt_ms: Option<f64>,
     /// The share of trials with one best-rated item in which it was chosen; `None` if there is no such trial.
     pub p_best_ties_excluded: Option<f64>,
     /// The share of trials with fixations in which the item fixated last was chosen; `None` if there is no
@@ -25,12 +28,15 @@ pub struct TrialSummary {
 impl TrialSummary {
     /// The summary of `trials`, whose means are 0 if there are none.
     pub fn of<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> Self {
-        let (mut count, mut fixations, mut total_ms) = (0, 0, 0.0);
+        let (mut count, mut fixations, mut total_ms) = (0, Some(0), 0.0);
+        let (mut timed, mut rt_ms) = (0, 0.0);
         // Each counts the noes, then the yeses.
         let (mut best, mut last) = ([0usize; 2], [0usize; 2]);
         for trial in trials {
             count += 1;
-            fixations += trial.fixations.len();
+            fixations = fixations.zip(trial.sequence()).map(|(so_far, own)| so_far + own.len());
+            timed += usize::from(trial.rt_ms.is_some());
+            rt_ms += trial.rt_ms.unwrap_or(0.0);
             total_ms += trial.total_fixation_ms();
             trial.chose_best().into_iter().for_each(|yes| best[usize::from(yes)] += 1);
             trial.chose_last_fixated().into_iter().for_each(|yes| last[usize::from(yes)] += 1);
@@ -40,7 +46,8 @@ impl TrialSummary {
             trials: count,
             fixations,
             mean_total_fixation_ms: total_ms / count.max(1) as f64,
-            mean_fixations: fixations as f64 / count.max(1) as f64,
+            mean_fixations: fixations.map(|all| all as f64 / count.max(1) as f64),
+            mean_rt_ms: (timed > 0).then(|| rt_ms / timed as f64),
             p_best_ties_excluded: share(best),
             p_last_fixated_chosen: share(last),
         }

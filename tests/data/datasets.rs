@@ -1,7 +1,7 @@
 //! Parts of a data set.
 
-use crate::trial;
-use metamdp::{Dataset, Fixation, RatingScale, Subset, TimeOut};
+use crate::{assert_refused, trial};
+use metamdp::{Dataset, Fixation, Gaze, RatingScale, Subset, TimeOut, Trial, TrialSummary};
 
 pub fn timed_study() -> Dataset {
     let chosen = |id| trial("ann", id, &[3.0, 7.0], 1, &[(1, 300.0)]).with_conditions(["a@b.org", "high"]);
@@ -34,4 +34,30 @@ fn a_pinned_scale_outlasts_a_selection() {
     let odd = timed_study().with_rating_scale(scale).select(Subset::Odd).unwrap();
     assert_eq!(odd.rating_scale().unwrap(), scale);
     assert_eq!(RatingScale::of(&odd, 0.5).unwrap().value(7.0), 2.5);
+}
+
+#[test]
+fn totals_and_shares_keep_what_does_not_need_the_order() {
+    let looked =
+        trial("ann", 1, &[3.0, 7.0, 5.0], 1, &[(1, 300.0), (0, 250.0), (1, 450.0)]).with_rt_ms(1200.0).unwrap();
+    let sequences = Dataset::new("study", vec![looked]).unwrap();
+    for (gaze, total) in [(Gaze::Sequences, 1000.0), (Gaze::Totals, 1000.0), (Gaze::Shares, 1200.0)] {
+        let dataset = sequences.clone().reduced_to(gaze).unwrap();
+        let (trial, summary) = (&dataset.trials()[0], TrialSummary::of(dataset.trials()));
+        assert_eq!((dataset.gaze(), trial.total_fixation_ms(), trial.gaze_share(1)), (gaze, total, 0.75));
+        assert_eq!(trial.dwell_times_ms(), [0.25 * total, 0.75 * total, 0.0]);
+        assert_eq!((summary.mean_rt_ms, summary.fixations), (Some(1200.0), (gaze == Gaze::Sequences).then_some(3)));
+        assert_eq!(dataset.require_sequences("this test").is_ok(), gaze == Gaze::Sequences);
+    }
+    assert_refused(sequences.reduced_to(Gaze::Shares).unwrap().reduced_to(Gaze::Totals), &["only gaze shares"]);
+}
+
+#[test]
+fn shares_are_rescaled_but_cannot_exceed_one() {
+    let shared = |shares: &[f64]| Trial::from_shares(&[3.0, 7.0], 1, shares, 800.0);
+    assert_eq!(shared(&[0.125, 0.375]).unwrap().dwell_times_ms(), [200.0, 600.0]);
+    assert_refused(shared(&[0.7, 0.7]), &["1 or less"]);
+    assert_refused(shared(&[1.0]), &["length of shares"]);
+    let mixed = vec![shared(&[0.5, 0.5]).unwrap(), trial("ann", 1, &[3.0, 7.0], 1, &[])];
+    assert_refused(Dataset::new("study", mixed), &["mixes gaze shares with sequences"]);
 }

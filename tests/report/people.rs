@@ -48,7 +48,7 @@ fn simulations_agree_with_the_authors() {
         let left = simulated.trials().iter().filter(|trial| trial.choice() == 0).count();
         for (name, measured) in [
             ("total_fixation_time_ms", summary.mean_total_fixation_ms),
-            ("fixations", summary.mean_fixations),
+            ("fixations", summary.mean_fixations.unwrap()),
             ("p_best_chosen_unique_best_only", summary.p_best_ties_excluded.unwrap()),
             ("p_last_fixated_chosen", summary.p_last_fixated_chosen.unwrap()),
             ("p_item1_chosen", left as f64 / summary.trials as f64),

@@ -44,6 +44,7 @@ enum Situation {
 impl FixationProcess {
     /// The process of the people in `dataset`, which needs two items or more, and some fixation.
     pub fn of(dataset: &Dataset) -> Result<Self> {
+        dataset.require_sequences("the aDDM's process of fixations")?;
         let (name, items) = (dataset.name(), dataset.items());
         if items < 2 {
             return Err(Error::Data(format!("the aDDM compares two items or more, but {name} has one")));

@@ -43,6 +43,9 @@ impl Parameters {
                 trial.ratings.len()
             )));
         }
+        if trial.sequence().is_none() {
+            return Err(Error::Unsupported(format!("this likelihood needs fixations, and not {}", trial.gaze())));
+        }
         let stretches = self.stretches(trial);
         let Some((first, last)) = stretches.first().zip(stretches.last()) else { return Ok(0.0) };
         let driftless =

@@ -112,7 +112,7 @@ fn to_text(reading: &Reading, by_subject: bool) -> String {
         ("trials", summary.trials.to_string()),
         ("excluded trials", if excluded.is_empty() { "none".into() } else { excluded.join(", ") }),
         ("items", dataset.items().to_string()),
-        ("fixations", format!("{} ({} a trial)", summary.fixations, Cell::from(summary.mean_fixations))),
+        ("fixations", format!("{} ({} a trial)", Cell::from(summary.fixations), Cell::from(summary.mean_fixations))),
         ("off-item rows dropped", nonzero(reading.off_item_rows)),
         ("rows dropped by --keep", nonzero(reading.filtered_rows)),
         ("rating mean, sd", format!("{}, {}", Cell::from(dataset.rating_mean()), Cell::from(dataset.rating_sd()))),

@@ -68,6 +68,8 @@ pub fn assemble(
             ratings: std::mem::take(&mut draft.ratings),
             choice,
             fixations: Vec::with_capacity(own_looks.chunk_by(|one, next| one.item == next.item).count()),
+            summed: None,
+            rt_ms: None,
             conditions: Vec::new(),
         };
         own_looks.iter().for_each(|look| trial.look(look.item as usize, look.duration_ms));

@@ -97,6 +97,9 @@ impl Measure {
     /// The `(x, y)` pairs that `trial` contributes, if any. A yes or no is 1 or 0; in a distribution of
     /// x, y is always 1.
     pub fn observations(&self, trial: &Trial) -> Vec<(f64, f64)> {
+        if trial.sequence().is_none() {
+            return Vec::new();
+        }
         if self.needs_three_items && trial.ratings.len() != 3 {
             return Vec::new();
         }

@@ -142,7 +142,7 @@ fn behaviour(studies: &[Study]) -> Table {
                 if name == study.label { study.people().name() } else { "" }.into(),
                 name.into(),
                 rounded(Some(summary.mean_total_fixation_ms), 0),
-                rounded(Some(summary.mean_fixations), 2),
+                rounded(summary.mean_fixations, 2),
                 rounded(summary.p_best_ties_excluded, 3),
                 rounded(summary.p_last_fixated_chosen, 3),
             ]);
