@@ -58,14 +58,20 @@ pub mod report;
 pub mod cli;
 
 pub use behaviour::{Agent, addm};
-pub use engine::{Batch, Engine, Episode, Evaluation, Worlds, evaluate, evaluate_mixture, rollout, rollout_with};
+pub use engine::{Batch, Evaluation, evaluate, evaluate_mixture, rollout, rollout_with};
 pub use error::{Error, Result};
-pub use item::{FiniteItem, ItemBelief};
+pub use item::{FiniteItem, ItemBelief, ItemRequest, ItemWorlds};
+pub use math::normal::normal_loss;
 pub use math::quadrature::expectation;
 pub use math::stats::Estimate;
-pub use mdp::{Action, Belief, Computation, Finite, MetalevelMdp, Voi, World};
+pub use mdp::{
+    Action, Belief, Block, BlockRunner, BmpsWeights, Computation, Detail, Engine, Episode, Features, Finite, Job,
+    MetalevelMdp, Offer, Request, Voi, World, Worlds,
+};
 pub use models::*;
-pub use optimize::{Finalist, Optimizer, PolicySearch, bmps_candidates, optimize, race, ucb};
+pub use optimize::{
+    Finalist, Optimizer, PolicySearch, bmps_candidates, candidates_over, optimize, optimize_over, race, ucb,
+};
 pub use policies::*;
 pub use policy::{ActionProbabilities, GREEDY, Policy};
 pub use rng::SimRng;

@@ -2,19 +2,16 @@
 
 use crate::{
     error::Result,
-    mdp::{Action, MetalevelMdp},
+    mdp::{Action, BmpsWeights, MetalevelMdp, Offer, Request},
     rng::SimRng,
 };
-use std::{any::Any, sync::Arc};
+use std::sync::Arc;
 
 /// Every action that can be taken, with its probability.
 pub type ActionProbabilities<M> = Vec<(Action<<M as MetalevelMdp>::Computation>, f64)>;
 
 /// The inverse temperature `beta` of a policy that always takes the action it rates best.
 pub const GREEDY: f64 = f64::INFINITY;
-
-/// Cannot be named outside the crate, so only the crate's own policies can claim a fast path.
-pub struct Token;
 
 /// A memoryless strategy for thinking. Usable as `dyn Policy<M>`.
 pub trait Policy<M: MetalevelMdp>: Send + Sync {
@@ -37,9 +34,16 @@ pub trait Policy<M: MetalevelMdp>: Send + Sync {
         false
     }
 
-    #[doc(hidden)]
-    fn as_any(&self, _: Token) -> Option<&dyn Any> {
+    /// Its weights, if it acts just as [`Bmps`](crate::Bmps) does over VOI's three features. A model's engines
+    /// may then act in its place.
+    fn as_bmps(&self) -> Option<BmpsWeights> {
         None
+    }
+
+    /// Engines that may run these episodes faster than the reference engine does, the best first. A batch asks
+    /// its policy if it has only one, and prefers those offers to the model's.
+    fn offers<'a>(&'a self, _mdp: &'a M, _request: Request<'a, M>) -> Vec<Offer<'a>> {
+        Vec::new()
     }
 }
 
@@ -62,8 +66,12 @@ macro_rules! forward_policy {
                 (**self).is_symmetric()
             }
 
-            fn as_any(&self, token: Token) -> Option<&dyn Any> {
-                (**self).as_any(token)
+            fn as_bmps(&self) -> Option<BmpsWeights> {
+                (**self).as_bmps()
+            }
+
+            fn offers<'a>(&'a self, mdp: &'a M, request: Request<'a, M>) -> Vec<Offer<'a>> {
+                (**self).offers(mdp, request)
             }
         }
     )*};

@@ -1,7 +1,7 @@
 //! A metalevel MDP and its policies, seen as a person in front of an eye tracker.
 
 use crate::{
-    engine::{Detail, Engine, Runner, Worlds, in_turn, rollout::Block},
+    engine::{Block, Detail, Engine, Runner, Worlds, in_turn},
     error::{Result, positive, within},
     mdp::MetalevelMdp,
     policy::Policy,

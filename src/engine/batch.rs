@@ -1,84 +1,13 @@
 //! Many episodes: threads, seeds and the choice of engine.
 
-use super::{Detail, Runner};
+use super::Runner;
 use crate::{
-    engine::{
-        Episode,
-        rollout::{Block, Job},
-    },
-    error::{Error, Result, within},
+    error::{Result, within},
     math::stats::{Estimate, Moments},
-    mdp::{Belief, MetalevelMdp, World},
+    mdp::{Block, Detail, Engine, Episode, Job, MetalevelMdp, Worlds},
     policy::Policy,
     rng::SimRng,
 };
-use std::fmt;
-
-/// Where the hidden truth of each episode comes from.
-#[non_exhaustive]
-pub enum Worlds<'a, M: MetalevelMdp> {
-    /// Drawn from the agent's own prior.
-    Prior,
-    /// Drawn from this belief, which need not be the agent's.
-    DrawnFrom(&'a M::Belief),
-    /// Always this world.
-    Fixed(&'a World<M>),
-    /// Drawn from the prior, given that the options have these true values.
-    Values(&'a [f64]),
-}
-
-impl<M: MetalevelMdp> Worlds<'_, M> {
-    /// Refuses worlds that do not fit a model with this `prior`, as far as that can be seen.
-    pub(super) fn check(self, prior: &M::Belief) -> Result<()> {
-        match self {
-            Self::Prior | Self::Fixed(_) => Ok(()),
-            Self::Values(values) => prior.sample_world_given(values, &mut SimRng::new(0)).map(drop),
-            Self::DrawnFrom(belief) => {
-                same_options(belief.expected_utilities().count(), prior.expected_utilities().count())
-            }
-        }
-    }
-}
-
-pub(super) fn same_options(of_worlds: usize, of_model: usize) -> Result<()> {
-    if of_worlds == of_model {
-        return Ok(());
-    }
-    Err(Error::parameter("worlds", format!("must have the model's {of_model} options, but have {of_worlds}")))
-}
-
-impl<M: MetalevelMdp> Clone for Worlds<'_, M> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<M: MetalevelMdp> Copy for Worlds<'_, M> {}
-
-/// The code that runs episodes. The engines draw different random numbers, and agree in distribution.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "data", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
-#[non_exhaustive]
-pub enum Engine {
-    /// The fastest engine that can carry the model and policy. Results name the one that ran instead.
-    #[default]
-    Auto,
-    /// The plain `f64` [`rollout`](crate::rollout()), which serves every model and policy.
-    Reference,
-    /// The `f32` vector engine for [`Bmps`](crate::Bmps) on [`Gaussian`](crate::Gaussian) items. Asking
-    /// for it is an error where it cannot run.
-    Simd,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Reference => "reference",
-            Self::Simd => "simd",
-        })
-    }
-}
 
 /// How many episodes to run, and on which random numbers. One seed gives the same result on any
 /// number of threads.
@@ -119,6 +48,8 @@ pub struct Evaluation {
     pub choice_probability: Vec<Estimate>,
     /// The engine that ran; never [`Engine::Auto`].
     pub engine: Engine,
+    /// Why that one, and why no faster one.
+    pub engine_reason: String,
 }
 
 /// Estimates the performance of `policy`, on all of rayon's threads and in constant memory.
@@ -164,7 +95,14 @@ pub fn evaluate_mixture<M: MetalevelMdp, P: Policy<M>>(
     let [reward, samples, fixations] = moments.map(|moments| moments.estimate());
     let choice_probability =
         choices.iter().map(|&count| Moments::of_successes(count as f64, rollouts as f64).estimate()).collect();
-    Ok(Evaluation { reward, samples, fixations, choice_probability, engine: runner.engine() })
+    Ok(Evaluation {
+        reward,
+        samples,
+        fixations,
+        choice_probability,
+        engine: runner.engine(),
+        engine_reason: runner.reason(),
+    })
 }
 
 /// Gives episodes to `policies` policies in turn. The seed picks who starts, so that many short

@@ -1,61 +1,43 @@
-//! The one place where the engine is chosen.
+//! The one place where an engine is chosen.
 
-use super::{Engine, Worlds, batch::same_options};
 use crate::{
-    engine::simd::{Obstacle, Problem, Truth},
     error::{Error, Result},
-    item::ItemBelief,
-    mdp::MetalevelMdp,
-    models::{Gaussian, Selection, SelectionBelief, SelectionWorld},
-    policies::Bmps,
-    policy::{Policy, Token},
+    mdp::{Engine, Offer},
 };
-use std::any::Any;
 
-const OTHER_MODEL: Obstacle = "it serves only Gaussian items";
-const OTHER_POLICY: Obstacle = "it serves only BMPS policies";
+/// The engine that is to run.
+pub(crate) struct Choice<R> {
+    /// Never [`Engine::Auto`].
+    pub engine: Engine,
+    /// Why, as clauses.
+    pub reason: String,
+    pub runner: R,
+}
 
-/// The problem for the SIMD engine to run, or `None` if the reference engine is to.
-pub(super) fn simd_problem<M: MetalevelMdp, P: Policy<M>>(
-    mdp: &M,
-    policies: &[P],
-    worlds: Worlds<'_, M>,
-    engine: Engine,
-) -> Result<Option<Problem>> {
-    let problem = match as_gaussian(mdp, worlds) {
-        None => Err(OTHER_MODEL),
-        Some((mdp, truths)) => {
-            same_options(truths.len(), mdp.priors().len())?;
-            let policies: Option<Vec<&Bmps>> = policies.iter().map(|policy| cast(policy.as_any(Token)?)).collect();
-            policies.ok_or(OTHER_POLICY).and_then(|policies| Problem::new(mdp, &policies, &truths))
-        }
-    };
-    match (engine, problem) {
-        (Engine::Simd, Err(obstacle)) => {
-            Err(Error::parameter("engine", format!("simd cannot run here, because {obstacle}; use auto or reference")))
-        }
-        (Engine::Reference, _) | (_, Err(_)) => Ok(None),
-        (_, Ok(problem)) => Ok(Some(problem)),
+/// Takes the first of the `offers` that suits the `wanted` engine and does not decline, or else `reference`.
+pub(crate) fn choose<R>(wanted: Engine, offers: Vec<Offer<'_, R>>, reference: impl FnOnce() -> R) -> Result<Choice<R>> {
+    let plainly = |reason| Ok(Choice { engine: Engine::Reference, reason, runner: reference() });
+    if wanted == Engine::Reference {
+        return plainly("it was asked for".into());
     }
-}
-
-/// The model and the truth about each item, if they are Gaussian.
-fn as_gaussian<'a, M: MetalevelMdp>(
-    mdp: &'a M,
-    worlds: Worlds<'_, M>,
-) -> Option<(&'a Selection<Gaussian>, Vec<Truth>)> {
-    let drawn = |items: &[Gaussian]| items.iter().map(|item| Truth { mean: item.mean(), sd: item.spread() }).collect();
-    let given = |values: &[f64]| values.iter().map(|&mean| Truth { mean, sd: 0.0 }).collect();
-    let mdp: &Selection<Gaussian> = cast(mdp)?;
-    let truths = match worlds {
-        Worlds::Prior => drawn(mdp.priors()),
-        Worlds::DrawnFrom(belief) => drawn(cast::<SelectionBelief<Gaussian>>(belief)?.items()),
-        Worlds::Fixed(world) => given(cast::<SelectionWorld<Gaussian>>(world)?.values()),
-        Worlds::Values(values) => given(values),
-    };
-    Some((mdp, truths))
-}
-
-fn cast<T: Any>(value: &dyn Any) -> Option<&T> {
-    value.downcast_ref()
+    let mut clauses = Vec::new();
+    for Offer { engine, merit, start } in offers {
+        if wanted != Engine::Auto && wanted != engine {
+            continue;
+        }
+        match start() {
+            Ok(runner) => {
+                clauses.insert(0, merit.into());
+                return Ok(Choice { engine, reason: clauses.join("; "), runner });
+            }
+            Err(Error::Unsupported(why)) => clauses.push(format!("{engine} cannot run here, because {why}")),
+            Err(error) => return Err(error),
+        }
+    }
+    let declined = (!clauses.is_empty()).then(|| clauses.join("; "));
+    if wanted == Engine::Auto {
+        return plainly(declined.unwrap_or_else(|| "neither the model nor the policy offers another".into()));
+    }
+    let why = declined.unwrap_or_else(|| format!("{wanted} is offered by neither the model nor the policy"));
+    Err(Error::parameter("engine", format!("{why}; use auto or reference")))
 }

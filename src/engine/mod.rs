@@ -1,12 +1,15 @@
-//! Running episodes: the plain rollout, the faster engines, and batches over them.
+//! Running episodes: the plain rollout, the faster engines that models offer, and batches over them.
 
 mod batch;
 mod choice;
-pub(crate) mod rollout;
+mod reference;
+mod rollout;
 mod runner;
 pub(crate) mod simd;
 
+pub(crate) use crate::mdp::{Block, Detail, Engine, Episode, Job, Worlds};
 pub(crate) use batch::in_turn;
-pub use batch::{Batch, Engine, Evaluation, Worlds, evaluate, evaluate_mixture};
-pub use rollout::{Episode, rollout, rollout_with};
-pub(crate) use runner::{Detail, Runner};
+pub use batch::{Batch, Evaluation, evaluate, evaluate_mixture};
+pub(crate) use choice::choose;
+pub use rollout::{rollout, rollout_with};
+pub(crate) use runner::Runner;

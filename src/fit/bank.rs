@@ -6,7 +6,7 @@
 use super::{Bins, summary::share};
 use crate::{
     behaviour::Agent,
-    engine::{Detail, Runner, Worlds, in_turn, rollout::Block, simd::Bump},
+    engine::{Block, Detail, Runner, Worlds, in_turn, simd::Bump},
     error::Result,
     item::ItemBelief,
     mdp::MetalevelMdp,

@@ -3,11 +3,13 @@
 use super::{OptimalSampling, Summary};
 use crate::{
     error::Result,
-    policy::Token,
     trial::{Dataset, Simulator, Trial},
 };
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+
+/// Cannot be named outside the crate, so only the crate's own models can claim a fast path.
+pub struct Token;
 
 /// A parameter, with the range in which it is sought. It is fixed if the two ends are equal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

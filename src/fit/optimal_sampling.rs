@@ -6,10 +6,11 @@ use crate::{
     engine::Engine,
     error::{Error, Result},
     exact::{GaussianOptimum, Pairwise},
+    fit::model::Token,
     models::{Costs, Gaussian, Selection},
     optimize::{Optimizer, PolicySearch, optimize},
     policies::softmax::Softmax,
-    policy::{Policy, Token},
+    policy::Policy,
     trial::{Dataset, RatingScale, Simulator},
 };
 use serde::{Deserialize, Serialize};

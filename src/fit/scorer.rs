@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    policy::Token,
+    fit::model::Token,
     rng::SimRng,
     trial::{Dataset, RatingScale, Trial},
 };

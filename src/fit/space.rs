@@ -3,7 +3,7 @@
 use super::{Model, Parameter, optimal_sampling::PRIOR_BIAS, summary::MAX_RANKED_ITEMS};
 use crate::{
     error::{Error, Result, finite, within},
-    policy::Token,
+    fit::model::Token,
     trial::Dataset,
 };
 

@@ -1,8 +1,17 @@
 //! The short way to a new sampling model: a belief about one item.
 
+mod costs;
 pub(crate) mod numeric;
+mod request;
 
-use crate::rng::SimRng;
+pub use costs::Costs;
+pub use request::{ItemRequest, ItemWorlds, MAX_SAMPLES};
+
+use crate::{
+    error::{Error, Result},
+    mdp::Offer,
+    rng::SimRng,
+};
 use std::{fmt::Debug, hash::Hash};
 
 /// The support of an unbounded quantity.
@@ -45,6 +54,19 @@ pub trait ItemBelief: Clone + Debug + Send + Sync + 'static {
     /// Draws an observation, given the truth.
     fn sample_observation(&self, value: f64, nuisance: &Self::Nuisance, rng: &mut SimRng) -> Self::Observation;
 
+    /// Draws a true value and its nuisance together, where that is easier than drawing one given the other.
+    /// [`sample_nuisance`](Self::sample_nuisance) then serves only where true values are given.
+    fn sample_truth(&self, _rng: &mut SimRng) -> Option<(f64, Self::Nuisance)> {
+        None
+    }
+
+    /// The log density (or log probability) of `observation`, were `value` the truth, with any nuisance averaged
+    /// as this belief sees it. Terms that are free of `value` may be left out. With it a fit can reweight one
+    /// set of episodes for all trials.
+    fn ln_density(&self, _observation: &Self::Observation, _value: f64) -> Option<f64> {
+        None
+    }
+
     /// The lowest and highest possible value; given values outside it are an error.
     fn support(&self) -> (f64, f64) {
         EVERYWHERE
@@ -75,6 +97,36 @@ pub trait ItemBelief: Clone + Debug + Send + Sync + 'static {
     fn voi_full_bounds(_items: &[Self]) -> Option<(f64, f64)> {
         None
     }
+
+    /// Engines for a [`Selection`](crate::Selection) of such items, to be tried before its own.
+    fn offers(_request: ItemRequest<'_, Self>) -> Vec<Offer<'_>> {
+        Vec::new()
+    }
+}
+
+/// Adds the log density of `observation` at each of the `values` to the matching entry of `evidence`.
+pub(crate) fn weigh<I: ItemBelief>(
+    item: &I,
+    observation: &I::Observation,
+    values: &[f64],
+    evidence: &mut [f64],
+) -> Result<()> {
+    for (&value, sum) in values.iter().zip(evidence) {
+        match item.ln_density(observation, value) {
+            Some(ln_density) if ln_density < f64::INFINITY => *sum += ln_density,
+            Some(other) => return Err(fault("ln_density", other, item)),
+            None => return Err(Error::Unsupported("these items cannot be reweighted: implement `ln_density`".into())),
+        }
+    }
+    Ok(())
+}
+
+/// The error for a `method` of `item` that gave a `value` that it may not.
+#[cold]
+pub(crate) fn fault(method: &str, value: f64, item: &dyn Debug) -> Error {
+    Error::Model(format!(
+        "`{method}` gave {value} for the belief {item:?}; run `laws::check` on the model to find the cause"
+    ))
 }
 
 /// An item with finitely many observations. It makes a [`Selection`](crate::Selection)

@@ -31,6 +31,12 @@ pub(crate) fn loss<F: Float>(z: F) -> F {
     density(z) / (z * (z + rest) + F::one())
 }
 
+/// The standard normal loss function E[(Z − z)⁺], accurate far into the tail. Resolving a Gaussian uncertainty
+/// of width `sd`, `gap` away from the best rival, is worth `sd * normal_loss(gap / sd)`.
+pub fn normal_loss(z: f64) -> f64 {
+    loss(z)
+}
+
 /// Expected gain from resolving a Gaussian uncertainty of width `sd` when the
 /// item is `gap` away from its best rival.
 ///

@@ -87,6 +87,10 @@ impl ItemBelief for Bernoulli {
         rng.uniform() < value
     }
 
+    fn ln_density(&self, &success: &bool, value: f64) -> Option<f64> {
+        Some(if success { value.ln() } else { (-value).ln_1p() })
+    }
+
     fn support(&self) -> (f64, f64) {
         (0.0, 1.0)
     }

@@ -1,14 +1,16 @@
 //! A Gaussian belief about an item whose samples have known Gaussian noise.
 
 use crate::{
+    engine::simd::{self, Prior},
     error::{Result, finite, positive},
-    item::{EVERYWHERE, ItemBelief, numeric},
+    item::{EVERYWHERE, ItemBelief, ItemRequest, numeric},
     math::{
         argmax::{Leaders, maximum},
         expected_maximum::{excess_of_three, excess_of_two},
         normal::{density, expected_gain, loss, tail},
         quadrature::expectation,
     },
+    mdp::Offer,
     rng::SimRng,
 };
 
@@ -114,6 +116,10 @@ impl ItemBelief for Gaussian {
         value + self.sigma * rng.normal()
     }
 
+    fn ln_density(&self, observation: &f64, value: f64) -> Option<f64> {
+        Some(-0.5 * ((observation - value) / self.sigma).powi(2))
+    }
+
     fn voi_myopic(&self, rival: f64) -> f64 {
         expected_gain(self.mean - rival, self.move_sd(1.0))
     }
@@ -145,5 +151,9 @@ impl ItemBelief for Gaussian {
 
     fn voi_full_bounds(items: &[Self]) -> Option<(f64, f64)> {
         Some(if items.len() > 2 { Self::pair_bounds(items) } else { [Self::voi_full(items); 2].into() })
+    }
+
+    fn offers(request: ItemRequest<'_, Self>) -> Vec<Offer<'_>> {
+        vec![simd::offer(request, |&Self { mean, precision, sigma }| Prior { mean, precision, sigma })]
     }
 }

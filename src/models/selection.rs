@@ -1,18 +1,15 @@
 //! Choosing the best of several independent items by sampling them.
 
-use super::{Costs, memo::Memo};
+use super::memo::Memo;
 use crate::{
     error::{Error, Result, finite, within},
-    item::{FiniteItem, ItemBelief},
+    item::{Costs, FiniteItem, ItemBelief, ItemRequest, ItemWorlds, MAX_SAMPLES, weigh},
     math::argmax::{Leaders, maximum},
-    mdp::{Belief, Computation, Finite, MetalevelMdp, Voi, checked},
+    mdp::{Belief, Computation, Finite, MetalevelMdp, Offer, Request, Voi, Worlds, checked},
     rng::SimRng,
     trial::MAX_ITEMS,
 };
 use std::fmt;
-
-/// The highest sample limit of a model.
-pub const MAX_SAMPLES: usize = 100_000;
 
 /// The metalevel MDP in which each computation samples one of several independent items, and stopping
 /// chooses the item with the highest mean.
@@ -128,6 +125,16 @@ impl<I: ItemBelief> Selection<I> {
     pub fn max_samples(&self) -> usize {
         self.max_samples
     }
+
+    /// Whether the items give the [density of an observation](ItemBelief::ln_density), so that episodes can be
+    /// reweighted.
+    pub fn can_weigh(&self) -> bool {
+        let rng = &mut SimRng::new(0);
+        let SelectionWorld { values, nuisances } = self.prior.sample_world(rng);
+        self.priors().iter().zip(values).zip(nuisances).all(|((prior, value), nuisance)| {
+            prior.ln_density(&prior.sample_observation(value, &nuisance, rng), value).is_some()
+        })
+    }
 }
 
 pub(crate) fn one_an_item(name: &str, given: usize, items: usize) -> Result<()> {
@@ -139,10 +146,24 @@ pub(crate) fn one_an_item(name: &str, given: usize, items: usize) -> Result<()> 
 
 impl<I: ItemBelief> SelectionBelief<I> {
     /// The state with these beliefs and nothing sampled.
-    pub(crate) fn new(items: Vec<I>) -> Self {
+    pub fn new(items: Vec<I>) -> Self {
         let (counts, memos) = (vec![0; items.len()], vec![ItemMemos::default(); items.len()]);
         let leaders = Leaders::of(items.iter().map(I::mean));
         Self { items, counts, samples: 0, focus: None, leaders, memos, full: Memo::default() }
+    }
+
+    /// The same beliefs, reached by so many samples of each item, of which the last was of `focus`.
+    pub fn with_history(self, counts: &[usize], focus: Option<usize>) -> Result<Self> {
+        one_an_item("counts", counts.len(), self.items.len())?;
+        let samples = within(
+            "the sum of counts",
+            counts.iter().fold(0, |sum, &count| count.saturating_add(sum)),
+            0..=MAX_SAMPLES,
+        )?;
+        if let Some(item) = focus.filter(|&item| counts.get(item).is_none_or(|&count| count == 0)) {
+            return Err(Error::parameter("focus", format!("must be an item that has been sampled, but is {item}")));
+        }
+        Ok(Self { counts: counts.to_vec(), samples, focus, ..self })
     }
 
     /// The belief about each item.
@@ -213,7 +234,10 @@ impl<I: ItemBelief> Belief for SelectionBelief<I> {
     }
 
     fn sample_world(&self, rng: &mut SimRng) -> Self::World {
-        self.world(self.items.iter().map(|item| item.sample_value(rng)).collect(), rng)
+        match self.items.iter().map(|item| item.sample_truth(rng)).collect() {
+            Some((values, nuisances)) => SelectionWorld { values, nuisances },
+            None => self.world(self.items.iter().map(|item| item.sample_value(rng)).collect(), rng),
+        }
     }
 
     fn sample_world_given(&self, values: &[f64], rng: &mut SimRng) -> Result<Self::World> {
@@ -248,6 +272,33 @@ impl<I: ItemBelief> MetalevelMdp for Selection<I> {
 
     fn utility(&self, world: &SelectionWorld<I>, option: usize) -> f64 {
         world.values[option]
+    }
+
+    fn weigh_transition(
+        &self,
+        belief: &mut Self::Belief,
+        Sample(item): Sample,
+        world: &SelectionWorld<I>,
+        rng: &mut SimRng,
+        values: &[f64],
+        evidence: &mut [f64],
+    ) -> Result<()> {
+        let observation = belief.items[item].sample_observation(world.values[item], &world.nuisances[item], rng);
+        weigh(&belief.items[item], &observation, values, &mut evidence[item * values.len()..])?;
+        belief.observe(item, observation);
+        Ok(())
+    }
+
+    fn offers<'a>(&'a self, Request { worlds, detail, bmps }: Request<'a, Self>) -> Vec<Offer<'a>> {
+        let worlds = match worlds {
+            Worlds::Prior => ItemWorlds::DrawnFrom(self.priors()),
+            Worlds::DrawnFrom(belief) => ItemWorlds::DrawnFrom(belief.items()),
+            Worlds::Fixed(world) => ItemWorlds::Fixed(&world.values, &world.nuisances),
+            Worlds::Values(values) => ItemWorlds::Values(values),
+            Worlds::Among(values) => ItemWorlds::Among(values),
+        };
+        let (priors, costs, max_samples) = (self.priors(), self.costs(), self.max_samples);
+        I::offers(ItemRequest { priors, costs, max_samples, worlds, detail, bmps })
     }
 }
 

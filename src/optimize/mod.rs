@@ -4,7 +4,7 @@ mod candidates;
 mod race;
 mod ucb;
 
-pub use candidates::bmps_candidates;
+pub use candidates::{bmps_candidates, candidates_over};
 pub use race::race;
 pub use ucb::ucb;
 
@@ -12,11 +12,14 @@ use crate::{
     engine::Engine,
     error::{Result, within},
     math::stats::{Estimate, Moments},
-    mdp::Voi,
-    policies::Bmps,
-    policy::GREEDY,
+    mdp::{Features, Voi},
+    policies::{Bmps, Weighted},
+    policy::{GREEDY, Policy},
     rng::SimRng,
 };
+
+/// What an observer is told that a search is doing.
+const TASK: &str = "Searching for policies";
 
 /// How to tell good candidates from bad ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -112,12 +115,20 @@ pub struct Finalist {
 /// # Ok::<(), metamdp::Error>(())
 /// ```
 pub fn optimize<M: Voi>(mdp: &M, search: PolicySearch) -> Result<Vec<Bmps>> {
-    let candidates = bmps_candidates(mdp, search.beta, SimRng::subseed(search.seed, u64::MAX))?;
+    best_of(mdp, &bmps_candidates(mdp, search.beta, SimRng::subseed(search.seed, u64::MAX))?, search)
+}
+
+/// As [`optimize`], for policies over any `features`. `examples/fourth_feature.rs` shows it at work.
+pub fn optimize_over<M: Voi>(mdp: &M, features: &Features<M>, search: PolicySearch) -> Result<Vec<Bmps<Weighted<M>>>> {
+    best_of(mdp, &candidates_over(mdp, features, search.beta, SimRng::subseed(search.seed, u64::MAX))?, search)
+}
+
+fn best_of<M: Voi, P: Policy<M> + Clone>(mdp: &M, candidates: &[P], search: PolicySearch) -> Result<Vec<P>> {
     let finalists = match search.optimizer {
-        Optimizer::Race => race(mdp, &candidates, search)?,
-        Optimizer::Ucb => ucb(mdp, &candidates, search)?,
+        Optimizer::Race => race(mdp, candidates, search)?,
+        Optimizer::Ucb => ucb(mdp, candidates, search)?,
     };
-    Ok(finalists.iter().map(|finalist| candidates[finalist.index]).collect())
+    Ok(finalists.iter().map(|finalist| candidates[finalist.index].clone()).collect())
 }
 
 /// Candidates by their positions, each with its rewards so far.

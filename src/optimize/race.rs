@@ -1,14 +1,12 @@
 //! Successive halving on common random numbers.
 
-use super::{Finalist, PolicySearch, finalists, keep_best, moments_by_candidate};
+use super::{Finalist, PolicySearch, TASK, finalists, keep_best, moments_by_candidate};
 use crate::{
-    engine::{
-        Detail, Runner, Worlds,
-        rollout::{Block, Job},
-    },
+    engine::{Block, Job, Runner},
     error::Result,
     math::stats::Moments,
     mdp::Voi,
+    observer::Progress,
     policy::Policy,
     rng::SimRng,
 };
@@ -29,50 +27,83 @@ const KEPT_A_HEAT: usize = 6;
 /// come from separate heats, whose tilts cancel in the mixture.
 pub fn race<M: Voi, P: Policy<M>>(mdp: &M, candidates: &[P], search: PolicySearch) -> Result<Vec<Finalist>> {
     let keep = search.checked_keep(candidates.len())?;
-    let runner = Runner::new(mdp, candidates, Worlds::Prior, search.engine, Detail::ExpectedGain(M::voi_myopic))?;
-    let track = Track { runner, search, stop_at_once: mdp.stop_value(&mdp.initial_belief()) };
-    let heats = (keep / KEPT_A_HEAT).max(1);
-    let run_heat = |heat: usize| {
-        // One of each run of neighbours, which tend to be alike, so that no heat is stronger than another.
-        let is_in = |&index: &usize| (index + SimRng::stream(0, (index / heats) as u64).index(heats)) % heats == heat;
-        let keep = (0..keep).filter(is_in).count();
-        track.halve((0..candidates.len()).filter(is_in).collect(), keep, ROLLOUTS_A_ROUND / heats as f64, heat)
-    };
-    let winners = (0..heats).into_par_iter().map(run_heat).collect::<Result<Vec<_>>>()?.concat();
-    if heats == 1 {
-        return Ok(winners);
-    }
-    track.halve(winners.iter().map(|winner| winner.index).collect(), keep, ROLLOUTS_A_ROUND / 4.0, heats)
+    let runner = Runner::of_gains(mdp, candidates, search.engine)?;
+    run_heats(&runner, mdp.stop_value(&mdp.initial_belief()), candidates.len(), keep, search)
 }
 
-struct Track<'a, M: Voi, P> {
-    runner: Runner<'a, M, P>,
+fn run_heats(
+    runner: &Runner<'_>,
+    stop_at_once: f64,
+    candidates: usize,
+    keep: usize,
     search: PolicySearch,
+) -> Result<Vec<Finalist>> {
+    let count = (keep / KEPT_A_HEAT).max(1);
+    let plan = |heat: usize| {
+        // One of each run of neighbours, which tend to be alike, so that no heat is stronger than another.
+        let is_in = |&index: &usize| (index + SimRng::stream(0, (index / count) as u64).index(count)) % count == heat;
+        let entrants: Vec<usize> = (0..candidates).filter(is_in).collect();
+        let rounds = rounds(entrants.len(), (0..keep).filter(is_in).count(), ROLLOUTS_A_ROUND / count as f64, search);
+        (entrants, rounds)
+    };
+    let heats: Vec<_> = (0..count).map(plan).collect();
+    let ranking = if count == 1 { Vec::new() } else { rounds(keep, keep, ROLLOUTS_A_ROUND / 4.0, search) };
+    let all_rounds = heats.iter().flat_map(|(_, rounds)| rounds).chain(&ranking);
+    let progress = Progress::start(TASK, all_rounds.map(|round| round.entrants as u64 * round.each).sum());
+    let track = Track { runner, progress, seed: search.seed, stop_at_once };
+
+    let run_heat = |(heat, (entrants, rounds)): (usize, (_, Vec<_>))| track.halve(entrants, &rounds, heat);
+    let winners = heats.into_par_iter().enumerate().map(run_heat).collect::<Result<Vec<_>>>()?.concat();
+    if count == 1 {
+        return Ok(winners);
+    }
+    track.halve(winners.iter().map(|winner| winner.index).collect(), &ranking, count)
+}
+
+#[derive(Clone, Copy)]
+struct Round {
+    entrants: usize,
+    /// The rollouts of each.
+    each: u64,
+    survivors: usize,
+}
+
+/// The rounds, of so many `rollouts` each, that cut `entrants` down to `keep`.
+fn rounds(entrants: usize, keep: usize, rollouts: f64, search: PolicySearch) -> Vec<Round> {
+    let round = |entrants: usize| Round {
+        entrants,
+        each: search.scaled(rollouts / entrants as f64),
+        survivors: keep.max(entrants / 2),
+    };
+    std::iter::successors(Some(round(entrants)), |last| (last.survivors > keep).then(|| round(last.survivors)))
+        .collect()
+}
+
+struct Track<'a> {
+    runner: &'a Runner<'a>,
+    progress: Progress,
+    seed: u64,
     stop_at_once: f64,
 }
 
-impl<M: Voi, P: Policy<M>> Track<'_, M, P> {
-    /// Cuts `entrants` down to `keep`, in rounds of so many `rollouts` on the worlds of this `heat`.
-    fn halve(&self, entrants: Vec<usize>, keep: usize, rollouts: f64, heat: usize) -> Result<Vec<Finalist>> {
+impl Track<'_> {
+    /// Puts `entrants` through these `rounds`, on the worlds of this `heat`.
+    fn halve(&self, entrants: Vec<usize>, rounds: &[Round], heat: usize) -> Result<Vec<Finalist>> {
         let mut field: Vec<_> = entrants.into_iter().map(|index| (index, Moments::default())).collect();
-        let (seed, mut worlds_met) = (SimRng::subseed(self.search.seed, heat as u64), 0);
-        loop {
-            let each = self.search.scaled(rollouts / field.len() as f64);
+        let (seed, mut worlds_met) = (SimRng::subseed(self.seed, heat as u64), 0);
+        for &Round { each, survivors, .. } in rounds {
             let policies: Vec<usize> = field.iter().map(|&(index, _)| index).collect();
             let job = |at: u64| Job { policy: policies[(at / each) as usize], stream: worlds_met + at % each };
             let by_candidate = |first, block: Block| {
                 let scored: Vec<_> = block.expected_gains.iter().zip(&block.episodes).collect();
                 moments_by_candidate(first, each, &scored, |(gain, episode)| self.stop_at_once + *gain - episode.cost)
             };
-            self.runner.run(seed, field.len() as u64 * each, job, by_candidate, |parts| {
+            self.runner.run_within(&self.progress, seed, field.len() as u64 * each, &job, &by_candidate, |parts| {
                 parts.into_iter().for_each(|(position, part)| field[position].1.merge(part));
             })?;
             worlds_met += each;
-            let survivors = keep.max(field.len() / 2);
             keep_best(&mut field, survivors);
-            if survivors == keep {
-                return Ok(finalists(field));
-            }
         }
+        Ok(finalists(field))
     }
 }

@@ -1,14 +1,12 @@
 //! The upper confidence bound search of Callaway, Rangel & Griffiths (2021).
 
-use super::{Finalist, PolicySearch, finalists, keep_best, moments_by_candidate};
+use super::{Finalist, PolicySearch, TASK, finalists, keep_best, moments_by_candidate};
 use crate::{
-    engine::{
-        Detail, Episode, Runner, Worlds,
-        rollout::{Block, Job},
-    },
+    engine::{Block, Detail, Episode, Job, Runner, Worlds},
     error::Result,
     math::stats::Moments,
     mdp::MetalevelMdp,
+    observer::Progress,
     policy::Policy,
     rng::SimRng,
 };
@@ -26,14 +24,21 @@ const STANDARD_ERRORS: f64 = 3.0;
 pub fn ucb<M: MetalevelMdp, P: Policy<M>>(mdp: &M, candidates: &[P], search: PolicySearch) -> Result<Vec<Finalist>> {
     let keep = search.checked_keep(candidates.len())?;
     let runner = Runner::new(mdp, candidates, Worlds::Prior, search.engine, Detail::Outcome)?;
-    let mut chosen: Vec<Arm> = (0..candidates.len()).map(|index| Arm { index, ..Arm::default() }).collect();
+    run_rounds(&runner, candidates.len(), keep, search)
+}
+
+fn run_rounds(runner: &Runner<'_>, candidates: usize, keep: usize, search: PolicySearch) -> Result<Vec<Finalist>> {
+    let (at_first, rounds) = (search.scaled(FIRST_ROLLOUTS).max(2), search.scaled(ROUNDS));
+    let progress = Progress::start(TASK, candidates as u64 * at_first + rounds * keep as u64 * ROLLOUTS_A_ROUND);
+    let mut chosen: Vec<Arm> = (0..candidates).map(|index| Arm { index, ..Arm::default() }).collect();
     let mut waiting = BinaryHeap::new();
-    for round in 0..=search.scaled(ROUNDS) {
-        let each = if round == 0 { search.scaled(FIRST_ROLLOUTS).max(2) } else { ROLLOUTS_A_ROUND };
+    for round in 0..=rounds {
+        let each = if round == 0 { at_first } else { ROLLOUTS_A_ROUND };
         let indices: Vec<usize> = chosen.iter().map(|arm| arm.index).collect();
         let job = |stream: u64| Job { policy: indices[(stream / each) as usize], stream };
         let by_arm = |first, block: Block| moments_by_candidate(first, each, &block.episodes, Episode::reward);
-        runner.run(SimRng::subseed(search.seed, round), indices.len() as u64 * each, job, by_arm, |parts| {
+        let seed = SimRng::subseed(search.seed, round);
+        runner.run_within(&progress, seed, indices.len() as u64 * each, &job, &by_arm, |parts| {
             parts.into_iter().for_each(|(position, rewards)| chosen[position].add(rewards));
         })?;
         waiting.extend(chosen.drain(..));

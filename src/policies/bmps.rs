@@ -1,13 +1,15 @@
 //! Bayesian metalevel policy search (Callaway, Gul, Krueger, Griffiths & Lieder, 2018).
 
-use super::softmax::Softmax;
+use super::{
+    softmax::Softmax,
+    weights::{NamedWeights, Weighted, Weights},
+};
 use crate::{
     error::{Error, Result, finite},
-    mdp::{Action, Belief, Voi, checked},
-    policy::{ActionProbabilities, Policy, Token},
+    mdp::{Action, BmpsWeights, Features, MetalevelMdp, checked},
+    policy::{ActionProbabilities, Policy},
     rng::SimRng,
 };
-use std::any::Any;
 
 /// The policy that rates each computation by an approximate value of computation,
 ///
@@ -15,12 +17,11 @@ use std::any::Any;
 /// VOC(c) = w_myopic·myopic(c) + w_item·item(c) + w_full·full − cost(c) − w_cost
 /// ```
 ///
-/// and stopping at 0. It serves every model that has [`Voi`] features.
+/// and stopping at 0. It serves every model that has [`Voi`](crate::Voi) features, and can be made
+/// [over](Self::over) any other [`Features`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bmps {
-    myopic: f64,
-    item: f64,
-    full: f64,
+pub struct Bmps<W = [f64; 3]> {
+    weights: W,
     cost: f64,
     softmax: Softmax,
 }
@@ -30,20 +31,7 @@ impl Bmps {
     /// for the cost of future computations. It takes a softmax at inverse temperature `beta`, or is
     /// [`GREEDY`](crate::GREEDY).
     pub fn new(voi_weights: [f64; 3], cost_weight: f64, beta: f64) -> Result<Self> {
-        let [myopic, item, full] = voi_weights;
-        if !(voi_weights.iter().all(|&weight| weight >= 0.0) && (myopic + item + full - 1.0).abs() <= 1e-6) {
-            let problem = format!(
-                "on myopic, item and full VOI must be at least 0 and sum to 1, but are {myopic}, {item} and {full}"
-            );
-            return Err(Error::parameter("weights", problem));
-        }
-        if finite("weights", cost_weight)? < 0.0 {
-            return Err(Error::parameter(
-                "weights",
-                format!("must end in a cost weight of at least 0, not {cost_weight}"),
-            ));
-        }
-        Ok(Self { myopic, item, full, cost: cost_weight, softmax: Softmax::new(beta)? })
+        Self::checked(voi_weights, cost_weight, beta)
     }
 
     /// The meta-greedy policy, which goes on only while one more computation pays for itself.
@@ -53,7 +41,58 @@ impl Bmps {
 
     /// The weights on myopic, item and full VOI.
     pub fn voi_weights(&self) -> [f64; 3] {
-        [self.myopic, self.item, self.full]
+        self.weights
+    }
+}
+
+impl<M: MetalevelMdp> Bmps<Weighted<M>> {
+    /// As [`new`](Bmps::new), with one of the `weights` on each of any `features`.
+    pub fn over(features: &Features<M>, weights: &[f64], cost_weight: f64, beta: f64) -> Result<Self> {
+        features.check()?;
+        if weights.len() != features.names().len() {
+            let problem = format!("must be one for each of {} and a cost weight", listed(features.names()));
+            return Err(Error::parameter("weights", format!("{problem}, but are {} in all", weights.len() + 1)));
+        }
+        Self::checked(Weighted { features: features.clone(), weights: weights.into() }, cost_weight, beta)
+    }
+}
+
+/// "a, b and c".
+fn listed(words: impl Iterator<Item = impl ToString>) -> String {
+    match &words.map(|word| word.to_string()).collect::<Vec<_>>()[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        few => few.concat(),
+    }
+}
+
+impl<W: NamedWeights> Bmps<W> {
+    fn checked(weights: W, cost_weight: f64, beta: f64) -> Result<Self> {
+        let named = weights.named();
+        let numbers = || named.iter().map(|&(_, weight)| weight);
+        if !(numbers().all(|weight| weight >= 0.0) && (numbers().sum::<f64>() - 1.0).abs() <= 1e-6) {
+            let (names, numbers) = (listed(named.iter().map(|&(name, _)| name)), listed(numbers()));
+            return Err(Error::parameter(
+                "weights",
+                format!("on {names} must be at least 0 and sum to 1, but are {numbers}"),
+            ));
+        }
+        if finite("weights", cost_weight)? < 0.0 {
+            let problem = format!("must end in a cost weight of at least 0, not {cost_weight}");
+            return Err(Error::parameter("weights", problem));
+        }
+        Ok(Self { weights, cost: cost_weight, softmax: Softmax::new(beta)? })
+    }
+
+    /// The name of each feature, with its weight.
+    pub fn named_weights(&self) -> Vec<(&str, f64)> {
+        self.weights.named()
+    }
+}
+
+impl<W> Bmps<W> {
+    /// The same weights at the inverse temperature `beta`.
+    pub fn at_beta(self, beta: f64) -> Result<Self> {
+        Ok(Self { softmax: Softmax::new(beta)?, ..self })
     }
 
     /// The constant that stands for the cost of future computations.
@@ -67,39 +106,43 @@ impl Bmps {
     }
 
     /// The approximate value of every computation on offer; an error if a feature with any weight is NaN.
-    pub fn voc<M: Voi>(&self, mdp: &M, belief: &M::Belief) -> Result<Vec<(M::Computation, f64)>> {
-        let shared = weighted(self.full, "full VOI", belief, || mdp.voi_full(belief))?;
+    pub fn voc<M: MetalevelMdp>(&self, mdp: &M, belief: &M::Belief) -> Result<Vec<(M::Computation, f64)>>
+    where
+        W: Weights<M>,
+    {
+        let shared = match self.weights.full() {
+            Some(full) => full.weight * checked("full VOI", (full.value)(mdp, belief), belief)?,
+            None => 0.0,
+        };
         let voc = |computation| Ok((computation, self.voc_without_full(mdp, belief, computation)? + shared));
         mdp.computations(belief).map(voc).collect()
     }
 
-    fn voc_without_full<M: Voi>(&self, mdp: &M, belief: &M::Belief, computation: M::Computation) -> Result<f64> {
-        let myopic = weighted(self.myopic, "myopic VOI", belief, || mdp.voi_myopic(belief, computation))?;
-        let item = weighted(self.item, "item VOI", belief, || mdp.voi_item(belief, computation))?;
-        Ok(myopic + item - checked("cost", mdp.cost(belief, computation), belief)? - self.cost)
+    fn voc_without_full<M: MetalevelMdp>(&self, mdp: &M, belief: &M::Belief, computation: M::Computation) -> Result<f64>
+    where
+        W: Weights<M>,
+    {
+        let worth = self.weights.without_full(mdp, belief, computation)?;
+        Ok(worth - checked("cost", mdp.cost(belief, computation), belief)? - self.cost)
     }
 
     /// Whether full VOI lifts `margin` above 0, computing it only if its bounds leave that open.
-    fn continues<M: Voi>(&self, mdp: &M, belief: &M::Belief, margin: f64) -> Result<bool> {
-        if margin > 0.0 || self.full == 0.0 {
-            return Ok(margin > 0.0);
-        }
-        let suffices = |full: f64| margin + self.full * full > 0.0;
-        let (lower, upper) = mdp.voi_full_bounds(belief);
+    fn continues<M: MetalevelMdp>(&self, mdp: &M, belief: &M::Belief, margin: f64) -> Result<bool>
+    where
+        W: Weights<M>,
+    {
+        let Some(full) = self.weights.full().filter(|_| margin <= 0.0) else { return Ok(margin > 0.0) };
+        let suffices = |value: f64| margin + full.weight * value > 0.0;
+        let (lower, upper) = (full.bounds)(mdp, belief);
         // A bound of NaN settles nothing.
         if suffices(lower) || !(suffices(upper) || upper.is_nan()) {
             return Ok(suffices(lower));
         }
-        Ok(suffices(checked("full VOI", mdp.voi_full(belief), belief)?))
+        Ok(suffices(checked("full VOI", (full.value)(mdp, belief), belief)?))
     }
 }
 
-/// Spares computing a feature that has no weight.
-fn weighted(weight: f64, name: &str, belief: &impl Belief, feature: impl FnOnce() -> f64) -> Result<f64> {
-    Ok(if weight == 0.0 { 0.0 } else { weight * checked(name, feature(), belief)? })
-}
-
-impl<M: Voi> Policy<M> for Bmps {
+impl<M: MetalevelMdp, W: Weights<M>> Policy<M> for Bmps<W> {
     /// Stops where [`try_act`](Self::try_act) gives an error.
     fn act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Action<M::Computation> {
         self.try_act(mdp, belief, rng).unwrap_or(Action::Stop)
@@ -126,10 +169,10 @@ impl<M: Voi> Policy<M> for Bmps {
     }
 
     fn is_symmetric(&self) -> bool {
-        true
+        self.weights.is_symmetric()
     }
 
-    fn as_any(&self, _: Token) -> Option<&dyn Any> {
-        Some(self)
+    fn as_bmps(&self) -> Option<BmpsWeights> {
+        Some(BmpsWeights { voi: self.weights.as_voi()?, cost: self.cost, beta: self.beta() })
     }
 }

@@ -8,16 +8,25 @@ use crate::{
     rng::SimRng,
 };
 
-/// A validated inverse temperature. The greedy rule breaks ties between computations at random, and
-/// stops unless one of them has a positive advantage.
+/// The rule by which the built-in policies act on the advantages of computations over stopping. The greedy rule
+/// breaks ties between computations at random, and stops unless one of them has a positive advantage.
+///
+/// ```
+/// use metamdp::{Action, Sample, Softmax};
+/// let chances = Softmax::new(2.0)?.probabilities([(Sample(0), 0.0)].into_iter());
+/// assert_eq!(chances, [(Action::Compute(Sample(0)), 0.5), (Action::Stop, 0.5)]);
+/// # Ok::<(), metamdp::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Softmax {
+pub struct Softmax {
     beta: f64,
 }
 
 impl Softmax {
+    /// The rule that always takes the best action.
     pub const GREEDY: Self = Self { beta: GREEDY };
 
+    /// The softmax at inverse temperature `beta`, which may be [`GREEDY`].
     pub fn new(beta: f64) -> Result<Self> {
         if beta >= 1.0 / HUGE {
             return Ok(Self { beta });
@@ -25,13 +34,14 @@ impl Softmax {
         Err(Error::parameter("beta", format!("must be a positive number, but is {beta:?}")))
     }
 
+    /// The inverse temperature.
     pub fn beta(self) -> f64 {
         self.beta
     }
 
     /// The Gumbel-max trick: the computation to take if any is, and the margin by which it beats stopping.
     /// A term common to all computations can be added to the margin afterwards.
-    pub fn contender<C>(self, advantages: impl Iterator<Item = (C, f64)>, rng: &mut SimRng) -> Option<(C, f64)> {
+    pub(crate) fn contender<C>(self, advantages: impl Iterator<Item = (C, f64)>, rng: &mut SimRng) -> Option<(C, f64)> {
         if self.beta == GREEDY {
             return best(advantages, rng);
         }

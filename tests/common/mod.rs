@@ -1,6 +1,8 @@
 //! What the integration tests share.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod items;
+
 use metamdp::{Costs, Estimate, Gaussian, Selection};
 use serde_json::Value;
 use std::path::PathBuf;

@@ -1,9 +1,12 @@
-//! Batches of episodes on both engines, and the searches that run on them.
+//! Batches of episodes on each engine, and the searches that run on them.
 
 #[path = "../common/mod.rs"]
 mod common;
 
 mod agreement;
 mod allocation;
+mod features;
+mod offers;
+mod progress;
 mod published;
 mod search;

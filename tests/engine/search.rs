@@ -1,7 +1,7 @@
 //! The searches for policies.
 
 use crate::common::paper_model;
-use metamdp::{Batch, Engine, Optimizer, PolicySearch, Worlds, evaluate_mixture, optimize};
+use metamdp::{Batch, Engine, Estimate, Optimizer, PolicySearch, Worlds, evaluate_mixture, optimize};
 
 /// The reward of the top 80 at the paper's settings, with a standard error of 0.0003.
 fn top_80(items: usize, optimizer: Optimizer, seed: u64) -> f64 {
@@ -26,7 +26,8 @@ fn ucb_reaches_the_papers_rewards_and_the_race_loses_nothing() {
         // The reward of either search varies by about 0.0004 from seed to seed.
         let [ucb, race] = [Optimizer::Ucb, Optimizer::Race].map(|by| [1, 2, 3].map(|seed| top_80(items, by, seed)));
         assert!(ucb.iter().all(|&reward| reward >= published));
-        assert!(race.iter().sum::<f64>() >= ucb.iter().sum());
+        // Each mean has a standard error of 0.0004/√3, so this is three of their difference.
+        assert!(Estimate::of(race).mean >= Estimate::of(ucb).mean - 0.001, "race {race:?}, ucb {ucb:?}");
     }
 }
 

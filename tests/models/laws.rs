@@ -1,6 +1,6 @@
 //! The law kit passes sound models, and catches broken ones.
 
-use crate::gamma_poisson::GammaPoisson;
+use crate::common::items::GammaPoisson;
 use metamdp::{
     Bernoulli, Correlated, Costs, Error, FiniteItem, Gaussian, ItemBelief, MetalevelMdp, NormalInverseGamma,
     PlanningTree, PolicySearch, Selection, SimRng, Voi,

@@ -2,8 +2,6 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-#[path = "../../examples/gamma_poisson/model.rs"]
-mod gamma_poisson;
 
 #[cfg(feature = "laws")]
 mod claims;

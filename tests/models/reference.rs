@@ -1,8 +1,8 @@
 //! VOI features against figures from 36-digit arithmetic.
 
 use crate::{
+    common::items::GammaPoisson,
     common::{number, numbers, reference},
-    gamma_poisson::GammaPoisson,
 };
 use metamdp::{Bernoulli, Correlated, Costs, Gaussian, ItemBelief, NormalInverseGamma, Selection, Voi};
 use serde_json::Value;

@@ -1,6 +1,6 @@
 //! All code in the tutorial is code that is compiled and run: that of its example, or that below.
 
-use crate::gamma_poisson::GammaPoisson;
+use crate::common::items::GammaPoisson;
 use metamdp::{
     Costs, ItemBelief, Selection, Voi,
     laws::{self, Cases},

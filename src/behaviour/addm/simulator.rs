@@ -2,9 +2,10 @@
 
 use super::{FixationProcess, Parameters};
 use crate::{
-    engine::Engine,
+    engine::{Engine, choose},
     error::{Error, Result, within},
     math::argmax::Leaders,
+    mdp::Offer,
     rng::SimRng,
     trial::{Fixation, Simulator, Trial},
 };
@@ -54,6 +55,7 @@ impl Addm {
     fn attend(
         &self,
         evidence: &mut impl Evidence,
+        stride: Stride,
         ratings: &[f64],
         fixation: Fixation,
         rng: &mut SimRng,
@@ -62,9 +64,9 @@ impl Addm {
         let widest_drift = evidence.set_drifts(ratings.iter().enumerate().map(drift));
         let noise = self.parameters.sigma * self.step_ms.sqrt();
         // In leap·room² steps, drift and CLEARANCE standard deviations of noise together cover at most `room`.
-        let leap = match self.engine {
-            Engine::Reference => 0.0,
-            _ => 1.0 / ((CLEARANCE * noise).powi(2) + 2.0 * widest_drift),
+        let leap = match stride {
+            Stride::Step => 0.0,
+            Stride::Leap => 1.0 / ((CLEARANCE * noise).powi(2) + 2.0 * widest_drift),
         };
         let length = ((fixation.duration_ms / self.step_ms).round() as i64).max(1);
         let (mut taken, mut room) = (0, 1.0 - evidence.lead());
@@ -76,7 +78,15 @@ impl Addm {
         (taken as f64 * self.step_ms, room <= 0.0)
     }
 
-    fn run(&self, start: &impl Evidence, mut trial: Trial, count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) {
+    fn run(
+        &self,
+        start: &impl Evidence,
+        stride: Stride,
+        mut trial: Trial,
+        count: usize,
+        seed: u64,
+        each: &mut dyn FnMut(&Trial),
+    ) {
         let mut scanner = self.fixations.scanner(&trial.ratings);
         for index in 0..count {
             let (mut evidence, mut rng) = (start.clone(), SimRng::stream(seed, index as u64));
@@ -84,7 +94,7 @@ impl Addm {
             trial.fixations.clear();
             for _ in 0..MAX_FIXATIONS {
                 let fixation = scanner.next(&mut rng);
-                let (duration_ms, is_settled) = self.attend(&mut evidence, &trial.ratings, fixation, &mut rng);
+                let (duration_ms, is_settled) = self.attend(&mut evidence, stride, &trial.ratings, fixation, &mut rng);
                 trial.look(fixation.item, duration_ms);
                 if is_settled {
                     break;
@@ -106,13 +116,22 @@ impl Simulator for Addm {
             )));
         }
         let trial = Trial::new(ratings, 0, [])?;
-        if ratings.len() == 2 && self.engine != Engine::Reference {
-            self.run(&Accumulator::default(), trial, count, seed, each);
+        let leaps = Offer::new(Engine::Own, "steps far from the bound are drawn as one sum", || Ok(Stride::Leap));
+        let stride = choose(self.engine, vec![leaps], || Stride::Step)?.runner;
+        if let (Stride::Leap, 2) = (stride, ratings.len()) {
+            self.run(&Accumulator::default(), stride, trial, count, seed, each);
         } else {
-            self.run(&vec![Accumulator::default(); ratings.len()], trial, count, seed, each);
+            self.run(&vec![Accumulator::default(); ratings.len()], stride, trial, count, seed, each);
         }
         Ok(())
     }
+}
+
+/// How the walk moves on.
+#[derive(Clone, Copy)]
+enum Stride {
+    Step,
+    Leap,
 }
 
 /// The state of the race between the items.

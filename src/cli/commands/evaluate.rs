@@ -13,14 +13,15 @@ use crate::{
     error::{Error, Result},
     files::{PolicyFile, Table},
     math::stats::Estimate,
+    mdp::{Features, MetalevelMdp},
     observer::warn,
-    optimize::optimize,
-    policies::Bmps,
+    optimize::optimize_over,
+    policies::{Bmps, Weighted},
     policy::GREEDY,
     rng::SimRng,
 };
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Measure one policy's reward, samples, fixations and choices
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ pub struct Flags {
     /// The policy
     #[arg(long, value_enum, default_value = "bmps")]
     policy: PolicyName,
-    /// The weights of bmps; the first three sum to 1 [default: the best that a search finds]
+    /// The weights of bmps; all but the cost sum to 1 [default: the best that a search finds]
     #[arg(long, value_name = "myopic,item,full,cost", value_delimiter = ',', allow_hyphen_values = true)]
     weights: Vec<f64>,
     /// Follow in turn the policies that `metamdp optimize --out` saved
@@ -59,13 +60,14 @@ pub struct Flags {
 /// The reward, samples and fixations, and then how often each item is chosen.
 struct Figures {
     engine: String,
+    engine_reason: String,
     means: [Estimate; 3],
     choices: Vec<Estimate>,
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     flags.check_flags_suit_the_policy()?;
-    let (policy, Figures { engine, means, choices }) = with_model!(&flags.model.build()?, mdp => {
+    let (policy, Figures { engine, engine_reason, means, choices }) = with_model!(&flags.model.build()?, mdp => {
         let (description, policies) = flags.build(mdp, context)?;
         (description, if flags.exact { exactly(mdp, &policies)? } else { flags.by_rollouts(mdp, &policies, context)? })
     });
@@ -77,12 +79,13 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let json = json!({
         "policy": policy,
         "engine": engine,
+        "engine_reason": engine_reason,
         "reward": reward,
         "samples": samples,
         "fixations": fixations,
         "choice_probability": choices,
     });
-    context.show(json, format_args!("{policy}, on the {engine} engine\n\n{table}"))
+    context.show(json, format_args!("{policy}, on the {engine} engine ({engine_reason})\n\n{table}"))
 }
 
 fn exactly<M: Solvable>(mdp: &M, policies: &[AnyPolicy<M>]) -> Result<Figures> {
@@ -92,6 +95,7 @@ fn exactly<M: Solvable>(mdp: &M, policies: &[AnyPolicy<M>]) -> Result<Figures> {
     };
     Ok(Figures {
         engine: "exact".into(),
+        engine_reason: "it was asked for".into(),
         means: [mean(&|one| one.reward), mean(&|one| one.samples), mean(&|one| one.fixations)],
         choices: (0..mdp.costs().len()).map(|item| mean(&|one| one.choice_probability[item])).collect(),
     })
@@ -121,32 +125,28 @@ impl Flags {
         if name != PolicyName::Bmps {
             return Ok((name.to_string(), vec![named(mdp, name, beta, 0)?]));
         }
+        let features = mdp.features();
         let policies = match (&self.policies, &self.weights[..]) {
-            (Some(path), _) => self.saved(&PolicyFile::load(path)?)?,
-            (None, &[myopic, item, full, cost]) => vec![Bmps::new([myopic, item, full], cost, beta)?],
-            (None, []) => optimize(mdp, self.search.search(beta, seed()).keep(1))?,
-            (None, other) => {
-                let problem = format!("must be four numbers, for myopic, item, full and cost, but has {}", other.len());
-                return Err(Error::parameter("weights", problem));
-            }
+            (Some(path), _) => self.saved(path, &features)?,
+            (None, [weights @ .., cost]) => vec![Bmps::over(&features, weights, *cost, beta)?],
+            (None, []) => optimize_over(mdp, &features, self.search.search(beta, seed()).keep(1))?,
         };
-        let description = match policies[..] {
+        let description = match &policies[..] {
             [only] => {
-                let [myopic, item, full] = only.voi_weights();
-                format!("bmps with weights {myopic:.4}, {item:.4}, {full:.4} and {:.4}", only.cost_weight())
+                let weights: Vec<_> = only.named_weights().iter().map(|(_, weight)| format!("{weight:.4}")).collect();
+                format!("bmps with weights {} and {:.4}", weights.join(", "), only.cost_weight())
             }
             _ => format!("{} bmps policies in turn", policies.len()),
         };
         Ok((description, policies.into_iter().map(|policy| Box::new(policy) as _).collect()))
     }
 
-    fn saved(&self, file: &PolicyFile) -> Result<Vec<Bmps>> {
+    fn saved<M: MetalevelMdp>(&self, path: &Path, features: &Features<M>) -> Result<Vec<Bmps<Weighted<M>>>> {
+        let file = PolicyFile::load_over(path, features)?;
         if file.model() != self.model.describe() {
             warn(format_args!("the policies were found for another model: {}", file.model()));
         }
-        let at_beta =
-            |saved: &Bmps| Bmps::new(saved.voi_weights(), saved.cost_weight(), self.beta.unwrap_or(saved.beta()));
-        file.policies().iter().map(at_beta).collect()
+        file.policies().iter().map(|saved| saved.clone().at_beta(self.beta.unwrap_or(saved.beta()))).collect()
     }
 
     fn by_rollouts<M: Solvable>(&self, mdp: &M, policies: &[AnyPolicy<M>], context: &Context) -> Result<Figures> {
@@ -155,6 +155,11 @@ impl Flags {
         let run = |rollouts| evaluate_mixture(mdp, policies, worlds, batch(rollouts));
         let all = run(self.rollouts.map_or_else(|| run(1).map(|one| default_rollouts(one.engine)), Ok)?)?;
         let means = [all.reward, all.samples, all.fixations];
-        Ok(Figures { engine: all.engine.to_string(), means, choices: all.choice_probability })
+        Ok(Figures {
+            engine: all.engine.to_string(),
+            engine_reason: all.engine_reason,
+            means,
+            choices: all.choice_probability,
+        })
     }
 }

@@ -8,12 +8,12 @@ use crate::{
             search::{SearchFlags, default_rollouts, rollout_count},
         },
     },
-    engine::{Batch, Worlds, evaluate, evaluate_mixture},
+    engine::{Batch, Worlds, evaluate_mixture},
     error::Result,
     files::{Cell, Guard, PolicyFile, Table},
     mdp::Voi,
-    optimize::optimize,
-    policies::Bmps,
+    optimize::optimize_over,
+    policies::{Bmps, weights::NamedWeights},
     policy::GREEDY,
     rng::SimRng,
 };
@@ -57,38 +57,40 @@ fn search<M: Voi>(mdp: &M, flags: &Flags, context: &Context) -> Result<()> {
     let [of_search, of_rollouts] = [0, 1].map(|part| SimRng::subseed(context.seed(), part));
     let (beta, batch) =
         (flags.beta.unwrap_or(GREEDY), |rollouts| Batch::new(rollouts, of_rollouts).engine(flags.search.engine()));
-    let engine = evaluate(mdp, &Bmps::myopic(beta)?, Worlds::Prior, batch(1))?.engine;
-    let batch = batch(flags.rollouts.unwrap_or(default_rollouts(engine)));
-
-    let policies = optimize(mdp, flags.search.search(beta, of_search).effort(flags.effort))?;
+    let features = mdp.features();
+    let policies = optimize_over(mdp, &features, flags.search.search(beta, of_search).effort(flags.effort))?;
     if let Some(path) = &flags.out {
         PolicyFile::new(flags.model.describe(), policies.clone()).save(path)?;
     }
-    let all = evaluate_mixture(mdp, &policies, Worlds::Prior, batch)?;
-    let best = evaluate(mdp, &policies[0], Worlds::Prior, batch)?;
+    let run = |policies, rollouts| evaluate_mixture(mdp, policies, Worlds::Prior, batch(rollouts));
+    let rollouts = flags.rollouts.map_or_else(|| run(&policies, 1).map(|one| default_rollouts(one.engine)), Ok)?;
+    let (all, best) = (run(&policies, rollouts)?, run(&policies[..1], rollouts)?);
 
     let mut rewards = Table::new(["", "reward", "samples", "fixations"]);
     for (name, evaluation) in [(format!("all {} in turn", policies.len()), &all), ("the best".into(), &best)] {
         rewards.push([name.into(), evaluation.reward.into(), evaluation.samples.into(), evaluation.fixations.into()]);
     }
-    let mut table = Table::new(["rank", "myopic", "item", "full", "cost"]);
+    let mut table = Table::new(["rank"].into_iter().chain(features.names()).chain(["cost"]));
     for (rank, policy) in (1_usize..=SHOWN).zip(&policies) {
-        table.push(
-            [rank.into()].into_iter().chain(policy.voi_weights().map(Cell::from)).chain([policy.cost_weight().into()]),
-        );
+        table.push([rank.into()].into_iter().chain(with_cost(policy).map(|(_, weight)| Cell::from(weight))));
     }
     let json = json!({
         "engine": all.engine,
+        "engine_reason": all.engine_reason,
         "reward": all.reward,
         "samples": all.samples,
         "fixations": all.fixations,
         "best": { "weights": weights(&policies[0]), "reward": best.reward },
         "policies": policies.iter().map(weights).collect::<Value>(),
     });
-    context.show(json, format_args!("{rewards}\nWeights of the best policies:\n{table}"))
+    let engine = format!("On the {} engine ({})", all.engine, all.engine_reason);
+    context.show(json, format_args!("{engine}\n\n{rewards}\nWeights of the best policies:\n{table}"))
 }
 
-fn weights(policy: &Bmps) -> Value {
-    let [myopic, item, full] = policy.voi_weights();
-    json!({ "myopic": myopic, "item": item, "full": full, "cost": policy.cost_weight() })
+fn with_cost(policy: &Bmps<impl NamedWeights>) -> impl Iterator<Item = (&str, f64)> {
+    policy.named_weights().into_iter().chain([("cost", policy.cost_weight())])
+}
+
+fn weights(policy: &Bmps<impl NamedWeights>) -> Value {
+    with_cost(policy).collect()
 }

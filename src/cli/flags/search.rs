@@ -16,7 +16,7 @@ enum OptimizerName {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum EngineName {
-    /// The SIMD engine wherever it can run
+    /// The fastest engine that can run
     Auto,
     /// The plain double-precision loop
     Reference,

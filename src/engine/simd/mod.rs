@@ -26,36 +26,48 @@ mod tests;
 
 #[cfg(feature = "data")]
 pub(crate) use bump::{Bump, BumpSums};
-pub(crate) use problem::{Obstacle, Problem, Truth};
-pub(crate) use record::Extra;
+pub(crate) use problem::Prior;
 
-use crate::engine::rollout::{Block, Job};
+use crate::{
+    error::Result,
+    item::{ItemBelief, ItemRequest},
+    mdp::{Block, BlockRunner, Engine, Job, Offer},
+};
 use column::Groups;
 use decision::Decision;
 use fearless_simd::{Level, Simd, dispatch};
 use features::Features;
 use full::FullVoi;
 use pool::Pool;
-use record::Record;
+use problem::Problem;
+use record::{Extra, Record};
 use sample::Actions;
 
-/// How many jobs to [`run`] at a time: enough that the pool is mostly full, within a bound on memory.
-pub(crate) fn block_size(problem: &Problem, extra: Extra) -> u64 {
-    let looks = if extra == Extra::Looks { u64::from(problem.max_samples).max(1) } else { 1 };
-    (16_384 / problem.items.len() as u64).min((1 << 20) / looks).clamp(16, 4096)
+/// The offer of this engine for Gaussian items, whose parameters `describe` gives.
+pub(crate) fn offer<I: ItemBelief>(request: ItemRequest<'_, I>, describe: fn(&I) -> Prior) -> Offer<'_> {
+    let start = move || Ok(Box::new(Problem::new(&request, describe)?) as _);
+    Offer::new(Engine::Simd, "it is the fastest for BMPS on Gaussian items", start)
 }
 
-/// Runs `jobs` on the widest instructions that the processor has.
-pub(crate) fn run(problem: &Problem, seed: u64, jobs: &[Job], extra: Extra) -> Block {
-    dispatch!(Level::new(), simd => run_on(simd, problem, seed, jobs, extra))
+impl BlockRunner for Problem {
+    /// Enough that the pool is mostly full, within a bound on memory.
+    fn block_size(&self) -> u64 {
+        let looks = if self.extra == Extra::Looks { u64::from(self.max_samples).max(1) } else { 1 };
+        (16_384 / self.items.len() as u64).min((1 << 20) / looks).clamp(16, 4096)
+    }
+
+    /// Runs `jobs` on the widest instructions that the processor has.
+    fn run(&self, seed: u64, jobs: &[Job]) -> Result<Block> {
+        Ok(dispatch!(Level::new(), simd => run_on(simd, self, seed, jobs)))
+    }
 }
 
 #[inline(always)]
-fn run_on<S: Simd>(simd: S, problem: &Problem, seed: u64, jobs: &[Job], extra: Extra) -> Block {
+fn run_on<S: Simd>(simd: S, problem: &Problem, seed: u64, jobs: &[Job]) -> Block {
     let items = problem.items.len();
     let (mut pool, mut features, mut decision) = (Pool::new(items), Features::new(items), Decision::new(items));
     let (mut full, mut actions) = (FullVoi::new(problem), Actions::default());
-    let (mut record, mut started) = (Record::new(problem, jobs.len(), extra), 0);
+    let (mut record, mut started) = (Record::new(problem, jobs.len(), problem.extra), 0);
     while started < jobs.len() || pool.len > 0 {
         started += pool.admit(simd, problem, seed, jobs, started);
         let groups = Groups::new(simd, 0..pool.len);

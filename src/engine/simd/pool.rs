@@ -5,7 +5,7 @@ use super::{
     problem::Problem,
     random::Key,
 };
-use crate::{engine::rollout::Job, rng::SimRng};
+use crate::{mdp::Job, rng::SimRng};
 use fearless_simd::prelude::*;
 
 /// In place of an item's index: nothing is in focus, or nothing is to be sampled.

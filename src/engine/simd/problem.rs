@@ -3,11 +3,12 @@
 //! Values are measured from the highest prior mean, in units of sigma. A sample then has noise 1 and adds
 //! 1 to a precision, and no shift or scaling of the whole problem can cost any accuracy.
 
+use super::Extra;
 use crate::{
-    item::ItemBelief,
+    error::{Error, Result},
+    item::{Costs, ItemBelief, ItemRequest, ItemWorlds},
     math::argmax::maximum,
-    models::{Costs, Gaussian, Selection},
-    policies::Bmps,
+    mdp::{BmpsWeights, Detail},
 };
 use std::f64::consts::LOG2_E;
 
@@ -27,8 +28,19 @@ pub const MAX_PRECISION_RATIO: f64 = 1e6;
 /// Costs and inverse temperatures within this factor of 1 cannot overflow.
 const HUGE: f64 = 1e15;
 
-/// What stops the engine from running, as the end of a sentence.
-pub type Obstacle = &'static str;
+/// A Gaussian belief about an item, whose samples have noise `sigma`.
+#[derive(Clone, Copy)]
+pub struct Prior {
+    pub mean: f64,
+    pub precision: f64,
+    pub sigma: f64,
+}
+
+impl Prior {
+    fn sd(&self) -> f64 {
+        (1.0 / self.precision).sqrt()
+    }
+}
 
 /// How an item's true value is drawn. It is given if `sd` is 0.
 #[derive(Clone, Copy)]
@@ -71,22 +83,52 @@ pub struct Problem {
     pub sigma: f64,
     /// The costs in the model's units.
     pub costs: Costs,
+    pub extra: Extra,
 }
 
 impl Problem {
-    /// `truths` has one entry for each item.
-    pub fn new(mdp: &Selection<Gaussian>, policies: &[&Bmps], truths: &[Truth]) -> Result<Self, Obstacle> {
-        let (priors, costs, sigma) = (mdp.priors(), mdp.costs()[0], mdp.priors()[0].sigma());
-        require(priors.iter().all(|prior| prior.sigma() == sigma), "the items differ in sigma")?;
-        require(mdp.costs().iter().all(|other| *other == costs), "the items differ in costs")?;
+    /// Declines a `request` that it cannot carry. `describe` gives an item's parameters.
+    pub fn new<I: ItemBelief>(request: &ItemRequest<'_, I>, describe: impl Fn(&I) -> Prior) -> Result<Self> {
+        let policies = request.checked_bmps()?;
+        let truths: Vec<Truth> = match request.worlds {
+            ItemWorlds::DrawnFrom(items) => {
+                items.iter().map(&describe).map(|item| Truth { mean: item.mean, sd: item.sd() }).collect()
+            }
+            ItemWorlds::Fixed(values, _) | ItemWorlds::Values(values) => {
+                values.iter().map(|&mean| Truth { mean, sd: 0.0 }).collect()
+            }
+            ItemWorlds::Among(_) => return Err(Error::Unsupported("it picks no values from a list".into())),
+        };
+        let extra = match request.detail {
+            Detail::Outcome => Extra::Nothing,
+            Detail::ExpectedGain => Extra::ExpectedGain,
+            Detail::Looks => Extra::Looks,
+            Detail::Evidence(_) => return Err(Error::Unsupported("it records no likelihoods".into())),
+        };
+        require(request.costs.iter().all(|other| *other == request.costs[0]), "the items differ in costs")?;
+        let priors: Vec<Prior> = request.priors.iter().map(describe).collect();
+        Self::of(&priors, request.costs[0], request.max_samples, policies, &truths, extra)
+    }
 
-        let origin = maximum(priors.iter().map(Gaussian::mean));
-        let precision = |prior: &Gaussian| prior.precision() * sigma * sigma;
-        let (widest, highest) = (maximum(priors.iter().map(Gaussian::spread)), maximum(priors.iter().map(precision)));
-        let final_precision = highest + mdp.max_samples() as f64;
+    /// `truths` has one entry for each item.
+    pub fn of(
+        priors: &[Prior],
+        costs: Costs,
+        max_samples: usize,
+        policies: &[BmpsWeights],
+        truths: &[Truth],
+        extra: Extra,
+    ) -> Result<Self> {
+        let sigma = priors[0].sigma;
+        require(priors.iter().all(|prior| prior.sigma == sigma), "the items differ in sigma")?;
+
+        let origin = maximum(priors.iter().map(|prior| prior.mean));
+        let precision = |prior: &Prior| prior.precision * sigma * sigma;
+        let (widest, highest) = (maximum(priors.iter().map(Prior::sd)), maximum(priors.iter().map(precision)));
+        let final_precision = highest + max_samples as f64;
         let precision_ratio = final_precision * (widest / sigma).powi(2);
-        let reach = |(prior, truth): (&Gaussian, &Truth)| {
-            (prior.mean() - origin).abs().max((truth.mean - origin).abs() + 4.0 * truth.sd).max(prior.spread()) / sigma
+        let reach = |(prior, truth): (&Prior, &Truth)| {
+            (prior.mean - origin).abs().max((truth.mean - origin).abs() + 4.0 * truth.sd).max(prior.sd()) / sigma
         };
         let range_in_moves = maximum(priors.iter().zip(truths).map(reach)) * (final_precision + 1.0);
         require(highest <= MAX_PRIOR_PRECISION, "one sample tells too little for 32-bit arithmetic")?;
@@ -95,14 +137,14 @@ impl Problem {
             "beliefs can grow too narrow, beside the range of values, for 32-bit arithmetic",
         )?;
 
-        let item = |(prior, truth): (&Gaussian, &Truth)| Item {
-            prior_mean: ((prior.mean() - origin) / sigma) as f32,
+        let item = |(prior, truth): (&Prior, &Truth)| Item {
+            prior_mean: ((prior.mean - origin) / sigma) as f32,
             prior_precision: precision(prior) as f32,
             true_mean: ((truth.mean - origin) / sigma) as f32,
             true_sd: (truth.sd / sigma) as f32,
-            given: [prior.mean(), truth.mean],
+            given: [prior.mean, truth.mean],
         };
-        let weights = |policy: &&Bmps| {
+        let weights = |policy: &BmpsWeights| {
             require(
                 is_resolved(policy, costs, widest),
                 "a policy acts on differences too small for 32-bit arithmetic",
@@ -112,13 +154,14 @@ impl Problem {
         let switch_cost = (costs.switch_cost() / sigma) as f32;
         Ok(Self {
             items: priors.iter().zip(truths).map(item).collect(),
-            policies: policies.iter().map(weights).collect::<Result<_, _>>()?,
+            policies: policies.iter().map(weights).collect::<Result<_>>()?,
             switch_cost,
             first_switch_cost: if costs.charges_first_look() { switch_cost } else { 0.0 },
-            max_samples: mdp.max_samples() as u32,
+            max_samples: max_samples as u32,
             precision_ratio,
             sigma,
             costs,
+            extra,
         })
     }
 
@@ -138,9 +181,9 @@ impl Problem {
 }
 
 impl Weights {
-    fn new(policy: &Bmps, costs: Costs, sigma: f64) -> Result<Self, Obstacle> {
-        let [myopic, item, full] = policy.voi_weights().map(|weight| weight as f32);
-        let (cost, beta) = ((policy.cost_weight() + costs.sample_cost()) / sigma, policy.beta() * sigma * LOG2_E);
+    fn new(policy: &BmpsWeights, costs: Costs, sigma: f64) -> Result<Self> {
+        let [myopic, item, full] = policy.voi.map(|weight| weight as f32);
+        let (cost, beta) = ((policy.cost + costs.sample_cost()) / sigma, policy.beta * sigma * LOG2_E);
         let in_range = cost + costs.switch_cost() / sigma <= HUGE && beta >= 1.0 / HUGE;
         require(in_range, "a cost or beta is beyond the range of 32-bit arithmetic")?;
         // At so high an inverse temperature the softmax is greedy, and still breaks exact ties at random.
@@ -149,15 +192,15 @@ impl Weights {
 }
 
 /// Whether `policy` ignores differences below the [`RESOLUTION`], where priors are at most `sd` wide.
-fn is_resolved(policy: &Bmps, costs: Costs, sd: f64) -> bool {
+fn is_resolved(policy: &BmpsWeights, costs: Costs, sd: f64) -> bool {
     let shows = |difference: f64| difference >= RESOLUTION * sd;
-    let [myopic, item, full] = policy.voi_weights();
+    let [myopic, item, full] = policy.voi;
     // Full VOI can keep a policy sampling when every myopic VOI has vanished, yet those still pick the item.
     let picks_by_vanishing_values = myopic > 0.0 && full > 0.0 && item < 1e-7;
     let picks_clearly = shows(costs.switch_cost()) || (costs.switch_cost() == 0.0 && !picks_by_vanishing_values);
-    shows(1.0 / policy.beta()) || (picks_clearly && shows(costs.sample_cost() + policy.cost_weight()))
+    shows(1.0 / policy.beta) || (picks_clearly && shows(costs.sample_cost() + policy.cost))
 }
 
-fn require(holds: bool, otherwise: Obstacle) -> Result<(), Obstacle> {
-    if holds { Ok(()) } else { Err(otherwise) }
+fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Unsupported(otherwise.into())) }
 }

@@ -4,7 +4,7 @@
 //! the same noise whichever policy asks for it, and whenever.
 
 use super::math::normal_quantile;
-use crate::models::MAX_SAMPLES;
+use crate::item::MAX_SAMPLES;
 use fearless_simd::{f32x16, prelude::*, u32x16};
 
 const GOLDEN_RATIO: u32 = 0x9e37_79b9;

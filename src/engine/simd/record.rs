@@ -2,7 +2,7 @@
 
 use super::{pool::Pool, problem::Problem};
 use crate::{
-    engine::{Episode, rollout::Block},
+    mdp::{Block, Episode},
     rng::SimRng,
 };
 

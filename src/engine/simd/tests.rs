@@ -1,20 +1,20 @@
 //! The kernel's formulas against the scalar ones, at the widest level that the processor has and at the plainest.
 
 use super::{
-    Problem, Truth,
+    Extra,
     bounds::Bounds,
     column::Groups,
     expected_maximum::{Normal, excess_of_many, excess_of_three, excess_of_two, rule},
     features::Features,
     math,
     pool::Pool,
+    problem::{Prior, Problem, Truth},
     random::Key,
 };
 use crate::{
-    engine::rollout::Job,
     item::ItemBelief,
     math::{expected_maximum, normal, stats::Estimate},
-    mdp::{MetalevelMdp, Voi},
+    mdp::{BmpsWeights, Job, MetalevelMdp, Voi},
     models::{Costs, Gaussian, Sample, Selection},
     policies::Bmps,
     rng::SimRng,
@@ -72,7 +72,10 @@ fn features_and_bounds<S: Simd>(simd: S, items: usize, precision: f64, samples: 
     samples.iter().for_each(|&(item, observation)| belief.observe(item % items, observation));
 
     let policy = Bmps::new([0.3, 0.7, 0.0], 0.0, 100.0).unwrap();
-    let problem = Problem::new(&mdp, &[&policy], &vec![Truth { mean: 0.0, sd: 1.0 }; items]).unwrap();
+    let weights = [BmpsWeights { voi: policy.voi_weights(), cost: policy.cost_weight(), beta: policy.beta() }];
+    let (priors, truths) =
+        (vec![Prior { mean: 0.0, precision, sigma: 1.0 }; items], vec![Truth { mean: 0.0, sd: 1.0 }; items]);
+    let problem = Problem::of(&priors, mdp.costs()[0], 199, &weights, &truths, Extra::Nothing).unwrap();
     let (mut pool, mut features, mut bounds) = (Pool::new(items), Features::new(items), Bounds::default());
     pool.admit(simd, &problem, 1, &[Job { policy: 0, stream: 0 }], 0);
     pool.focus[0] = belief.focus().unwrap() as u32;

@@ -1,5 +1,15 @@
 //! The metalevel MDP: beliefs, computations, and what a model may offer besides.
 
+mod episodes;
+mod features;
+mod offer;
+
+pub(crate) use episodes::same_options;
+pub use episodes::{Block, Detail, Episode, Job, Worlds};
+pub use features::Features;
+pub(crate) use features::{Measure, VOI_NAMES};
+pub use offer::{BlockRunner, BmpsWeights, Engine, Offer, Request};
+
 use crate::{
     error::{Error, Result},
     math::argmax::{argmax, maximum},
@@ -81,6 +91,28 @@ pub trait MetalevelMdp: Send + Sync + 'static {
     fn stop_value(&self, belief: &Self::Belief) -> f64 {
         maximum(belief.expected_utilities())
     }
+
+    /// As [`transition`](Self::transition), also adding to `evidence` the log-likelihood of the outcome: for each
+    /// option in turn, had it each of these `values`. Needed only to reweight episodes from one world to another.
+    fn weigh_transition(
+        &self,
+        _belief: &mut Self::Belief,
+        _computation: Self::Computation,
+        _world: &World<Self>,
+        _rng: &mut SimRng,
+        _values: &[f64],
+        _evidence: &mut [f64],
+    ) -> Result<()> {
+        Err(Error::Unsupported("this model's episodes cannot be reweighted: implement `weigh_transition`".into()))
+    }
+
+    /// Engines that may run these episodes faster than the reference engine does, the best first.
+    fn offers<'a>(&'a self, _request: Request<'a, Self>) -> Vec<Offer<'a>>
+    where
+        Self: Sized,
+    {
+        Vec::new()
+    }
 }
 
 /// Value-of-information features: deterministic, free of costs, and ordered
@@ -104,6 +136,14 @@ pub trait Voi: MetalevelMdp {
     fn voi_full_bounds(&self, belief: &Self::Belief) -> (f64, f64) {
         let items = self.computations(belief).map(|computation| self.voi_item(belief, computation));
         (maximum(items.chain([0.0])), f64::INFINITY)
+    }
+
+    /// The features that suit this model, for [`optimize_over`](crate::optimize_over) and the command line.
+    fn features(&self) -> Features<Self>
+    where
+        Self: Sized,
+    {
+        Features::voi()
     }
 }
 
