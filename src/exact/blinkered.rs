@@ -1,6 +1,10 @@
 //! The blinkered policy (Hay, Russell, Tolpin & Shimony, 2012).
 
-use super::{gaussian::OneItemGains, induction::is_distribution};
+use super::{
+    gaussian::{self, OneItemGains},
+    induction::is_distribution,
+    solved::{SolvedSelection, behaviour},
+};
 use crate::{
     error::{Error, Result},
     item::{FiniteItem, ItemBelief, numeric::gain},
@@ -27,6 +31,7 @@ type Gain<I> = dyn Fn(&SelectionBelief<I>, usize) -> f64 + Send + Sync;
 #[derive(Clone)]
 pub struct Blinkered<I> {
     gain: Arc<Gain<I>>,
+    solved: SolvedSelection<I>,
     softmax: Softmax,
 }
 
@@ -34,7 +39,7 @@ impl Blinkered<Gaussian> {
     /// The greedy policy for items that differ at most in their prior means.
     pub fn gaussian(mdp: &Selection<Gaussian>) -> Result<Self> {
         let gains = OneItemGains::new(mdp)?;
-        Ok(Self::new(move |belief, item| {
+        Ok(Self::new(gaussian::solved(mdp).of_any_number(), move |belief, item| {
             gains.of(belief.counts()[item], belief.items()[item].mean() - belief.rival(item))
         }))
     }
@@ -46,13 +51,17 @@ impl<I: FiniteItem> Blinkered<I> {
         let items = mdp.priors().len();
         let graph = |(prior, costs): (&I, &Costs)| Graph::new(prior, costs.sample_cost(), mdp.max_samples(), items);
         let graphs = mdp.priors().iter().zip(mdp.costs()).map(graph).collect::<Result<Vec<_>>>()?;
-        Ok(Self::new(move |belief, item| graphs.get(item).map_or(0.0, |graph| graph.gain(belief, item))))
+        let solved = SolvedSelection::new(mdp, behaviour);
+        Ok(Self::new(solved, move |belief, item| graphs.get(item).map_or(0.0, |graph| graph.gain(belief, item))))
     }
 }
 
 impl<I: ItemBelief> Blinkered<I> {
-    fn new(gain: impl Fn(&SelectionBelief<I>, usize) -> f64 + Send + Sync + 'static) -> Self {
-        Self { gain: Arc::new(gain), softmax: Softmax::GREEDY }
+    fn new(
+        solved: SolvedSelection<I>,
+        gain: impl Fn(&SelectionBelief<I>, usize) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        Self { gain: Arc::new(gain), solved, softmax: Softmax::GREEDY }
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -67,7 +76,7 @@ impl<I: ItemBelief> Blinkered<I> {
     }
 }
 
-acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Blinkered<I>);
+acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Blinkered<I>, checked by solved);
 
 impl<I> fmt::Debug for Blinkered<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

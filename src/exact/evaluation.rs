@@ -9,6 +9,7 @@ use crate::{
     math::argmax::maximum,
     mdp::{Action, Belief, Computation, Finite, checked},
     policy::{ActionProbabilities, Policy},
+    rng::SimRng,
 };
 use rayon::prelude::*;
 use std::collections::{HashMap, hash_map::Entry};
@@ -130,13 +131,15 @@ impl<M: Finite, P: Policy<M> + ?Sized> Sweep<'_, M, P> {
         if self.mdp.computations(belief).next().is_none() {
             return Ok(vec![(Action::Stop, 1.0)]);
         }
-        let mut actions = self.policy.probabilities(self.mdp, belief).ok_or_else(|| {
-            Error::Unsupported(
+        let Some(mut actions) = self.policy.probabilities(self.mdp, belief) else {
+            // A policy that cannot act here at all says why.
+            self.policy.try_act(self.mdp, belief, &mut SimRng::new(0))?;
+            return Err(Error::Unsupported(
                 "this policy does not give its action probabilities, so it cannot be evaluated exactly; \
                  estimate its performance from rollouts instead"
                     .into(),
-            )
-        })?;
+            ));
+        };
         actions.retain(|&(_, probability)| probability != 0.0);
         let is_offered = |action| match action {
             Action::Compute(computation) => self.mdp.computations(belief).any(|offered| offered == computation),

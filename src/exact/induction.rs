@@ -3,19 +3,25 @@
 use super::{
     Optimum,
     size::{Budget, Graph},
+    solved::{Landmarks, another_model},
 };
 use crate::{
     error::{Error, Result},
     mdp::{Action, Finite, checked},
-    policies::softmax::{Softmax, acts_on_advantages},
+    policies::softmax::Softmax,
+    policy::{ActionProbabilities, Policy},
+    rng::SimRng,
 };
 use std::{collections::HashMap, fmt, sync::Arc};
 
 /// The optimal value of every belief of a [`Finite`] model, and the policy that earns it. Clones share
-/// the values.
+/// the values. On another model the policy gives an error.
 pub struct Solution<M: Finite> {
     values: Arc<HashMap<M::Key, f64>>,
     value: f64,
+    landmarks: Arc<Landmarks<M>>,
+    /// How far rounding can move a value.
+    rounding: f64,
     softmax: Softmax,
 }
 
@@ -56,7 +62,14 @@ pub fn solve<M: Finite>(mdp: &M) -> Result<Solution<M>> {
             }
         }
     }
-    Ok(Solution { values: Arc::new(values), value, softmax: Softmax::GREEDY })
+    let rounding = 1e-9 * values.values().fold(0.0, |largest, value| value.abs().max(largest));
+    Ok(Solution {
+        values: Arc::new(values),
+        value,
+        landmarks: Arc::new(Landmarks::new(mdp)),
+        rounding,
+        softmax: Softmax::GREEDY,
+    })
 }
 
 /// A belief that is being solved.
@@ -146,17 +159,18 @@ impl<M: Finite> Solution<M> {
         self.values.len()
     }
 
-    /// The optimal expected reward from `belief` on; `None` if the prior cannot lead to it.
+    /// The optimal expected reward from `belief` on; `None` if `mdp` is another model, or its prior cannot
+    /// lead there.
     pub fn value_of(&self, mdp: &M, belief: &M::Belief) -> Option<f64> {
-        self.values.get(&mdp.symmetric_key(belief)).copied()
+        self.values.get(&mdp.symmetric_key(belief)).copied().filter(|_| self.landmarks.are_in(mdp))
     }
 
     /// The expected reward of taking each action in `belief` and then acting optimally, with stopping last;
-    /// `None` if the prior cannot lead to `belief`.
+    /// `None` where [`value_of`](Self::value_of) is.
     pub fn action_values(&self, mdp: &M, belief: &M::Belief) -> Option<Vec<(Action<M::Computation>, f64)>> {
         self.value_of(mdp, belief)?;
-        let compute = |computation| (Action::Compute(computation), self.action_value(mdp, belief, computation));
-        Some(mdp.computations(belief).map(compute).chain([(Action::Stop, mdp.stop_value(belief))]).collect())
+        let compute = |computation| Some((Action::Compute(computation), self.action_value(mdp, belief, computation)?));
+        mdp.computations(belief).map(compute).chain([Some((Action::Stop, mdp.stop_value(belief)))]).collect()
     }
 
     /// The policy that takes a softmax of the action values, at inverse temperature `beta`.
@@ -164,24 +178,49 @@ impl<M: Finite> Solution<M> {
         Ok(Self { softmax: Softmax::new(beta)?, ..self.clone() })
     }
 
-    fn action_value(&self, mdp: &M, belief: &M::Belief, computation: M::Computation) -> f64 {
-        let value = |next: M::Belief| self.value_of(mdp, &next).unwrap_or_else(|| mdp.stop_value(&next));
-        let outcomes = mdp.outcomes(belief, computation);
-        outcomes.map(|(next, probability)| probability * value(next)).sum::<f64>() - mdp.cost(belief, computation)
+    fn action_value(&self, mdp: &M, belief: &M::Belief, computation: M::Computation) -> Option<f64> {
+        let outcomes = mdp.outcomes(belief, computation).filter(|&(_, probability)| probability != 0.0);
+        let terms = outcomes.map(|(next, probability)| Some(probability * self.values.get(&mdp.symmetric_key(&next))?));
+        Some(terms.sum::<Option<f64>>()? - mdp.cost(belief, computation))
     }
 
-    fn advantages(&self, mdp: &M, belief: &M::Belief) -> impl Iterator<Item = (M::Computation, f64)> {
-        let stop = mdp.stop_value(belief);
-        mdp.computations(belief)
-            .map(move |computation| (computation, self.action_value(mdp, belief, computation) - stop))
+    /// An error unless the values satisfy the Bellman equation of `mdp` in `belief` and, where an episode
+    /// starts, `mdp` has the landmarks of the solved model.
+    fn advantages(&self, mdp: &M, belief: &M::Belief) -> Result<Vec<(M::Computation, f64)>> {
+        let (key, stop) = (mdp.symmetric_key(belief), mdp.stop_value(belief));
+        let advantage = |computation| Some((computation, self.action_value(mdp, belief, computation)? - stop));
+        let fits = |advantages: &Vec<(M::Computation, f64)>| {
+            let best = advantages.iter().map(|&(_, advantage)| advantage).fold(0.0, f64::max);
+            self.values.get(&key).is_some_and(|value| (stop + best - value).abs() <= self.rounding)
+                && (!self.landmarks.is_prior(&key) || self.landmarks.are_in(mdp))
+        };
+        let advantages = mdp.computations(belief).map(advantage).collect::<Option<_>>();
+        advantages.filter(fits).ok_or_else(|| another_model("other beliefs, costs or limits"))
     }
 }
 
-acts_on_advantages!(impl[M: Finite] Policy<M> for Solution<M>);
+impl<M: Finite> Policy<M> for Solution<M> {
+    /// Stops where [`try_act`](Self::try_act) gives an error.
+    fn act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Action<M::Computation> {
+        self.try_act(mdp, belief, rng).unwrap_or(Action::Stop)
+    }
+
+    fn try_act(&self, mdp: &M, belief: &M::Belief, rng: &mut SimRng) -> Result<Action<M::Computation>> {
+        Ok(self.softmax.act(self.advantages(mdp, belief)?.into_iter(), rng))
+    }
+
+    fn probabilities(&self, mdp: &M, belief: &M::Belief) -> Option<ActionProbabilities<M>> {
+        Some(self.softmax.probabilities(self.advantages(mdp, belief).ok()?.into_iter()))
+    }
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+}
 
 impl<M: Finite> Clone for Solution<M> {
     fn clone(&self) -> Self {
-        Self { values: Arc::clone(&self.values), ..*self }
+        Self { values: Arc::clone(&self.values), landmarks: Arc::clone(&self.landmarks), ..*self }
     }
 }
 

@@ -6,6 +6,7 @@ mod evaluation;
 mod gaussian;
 mod induction;
 mod size;
+mod solved;
 
 pub use bernoulli::{BernoulliOptimum, bernoulli_value};
 pub use blinkered::Blinkered;

@@ -31,7 +31,7 @@ impl Softmax {
         if beta >= 1.0 / HUGE {
             return Ok(Self { beta });
         }
-        Err(Error::parameter("beta", format!("must be a positive number, but is {beta:?}")))
+        Err(Error::parameter("beta", format!("must be at least 1e-50, but is {beta:?}")))
     }
 
     /// The inverse temperature.
@@ -91,9 +91,9 @@ impl Softmax {
 }
 
 /// Implements [`Policy`](crate::Policy) for a type that has an `advantages` method and a `softmax` field,
-/// and that ignores labels.
+/// and that ignores labels. A policy that serves only some models names the field that checks them.
 macro_rules! acts_on_advantages {
-    (impl[$($generics:tt)*] Policy<$mdp:ty> for $policy:ty) => {
+    (impl[$($generics:tt)*] Policy<$mdp:ty> for $policy:ty $(, checked by $solved:ident)?) => {
         impl<$($generics)*> $crate::policy::Policy<$mdp> for $policy {
             fn act(
                 &self,
@@ -101,7 +101,17 @@ macro_rules! acts_on_advantages {
                 belief: &<$mdp as $crate::mdp::MetalevelMdp>::Belief,
                 rng: &mut $crate::rng::SimRng,
             ) -> $crate::mdp::Action<<$mdp as $crate::mdp::MetalevelMdp>::Computation> {
-                self.softmax.act(self.advantages(mdp, belief), rng)
+                self.try_act(mdp, belief, rng).unwrap_or($crate::mdp::Action::Stop)
+            }
+
+            fn try_act(
+                &self,
+                mdp: &$mdp,
+                belief: &<$mdp as $crate::mdp::MetalevelMdp>::Belief,
+                rng: &mut $crate::rng::SimRng,
+            ) -> $crate::error::Result<$crate::mdp::Action<<$mdp as $crate::mdp::MetalevelMdp>::Computation>> {
+                $(self.$solved.check(mdp, belief)?;)?
+                Ok(self.softmax.act(self.advantages(mdp, belief), rng))
             }
 
             fn probabilities(
@@ -109,6 +119,7 @@ macro_rules! acts_on_advantages {
                 mdp: &$mdp,
                 belief: &<$mdp as $crate::mdp::MetalevelMdp>::Belief,
             ) -> Option<$crate::policy::ActionProbabilities<$mdp>> {
+                $(self.$solved.check(mdp, belief).ok()?;)?
                 Some(self.softmax.probabilities(self.advantages(mdp, belief)))
             }
 

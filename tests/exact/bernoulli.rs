@@ -45,6 +45,12 @@ fn both_solvers_give_the_reference_values() {
 }
 
 #[test]
+fn three_items_and_75_samples_give_the_reference_value() {
+    let (mdp, value) = reference(75..=75).into_iter().find(|(mdp, _)| mdp.priors().len() == 3).unwrap();
+    assert_abs_diff_eq!(bernoulli_value(&mdp).unwrap().value, value, epsilon = 1e-10);
+}
+
+#[test]
 #[ignore = "solves 162 million states, many times"]
 fn the_dense_solver_gives_the_reference_values_at_the_papers_size() {
     for (mdp, value) in reference(21..=75) {

@@ -44,7 +44,12 @@ fn small_problems_give_the_reference_values() {
 }
 
 #[test]
-#[ignore = "solves three items at the paper's size"]
+fn three_items_at_the_papers_settings_give_the_reference_value() {
+    assert_abs_diff_eq!(gaussian_value(&paper_model(3)).unwrap().value, 0.586083, epsilon = 2e-4);
+}
+
+#[test]
+#[ignore = "solves three items at the paper's size, many times"]
 fn large_problems_give_the_reference_values() {
     gives_the_reference_values(|items, max_samples| items == 3 && max_samples > 20);
 }

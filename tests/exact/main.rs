@@ -8,6 +8,7 @@ mod bernoulli;
 #[cfg(feature = "cli")]
 mod commands;
 mod gaussian;
+mod other_models;
 
 use metamdp::{Batch, Estimate, MetalevelMdp, Policy, Worlds};
 

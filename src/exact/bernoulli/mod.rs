@@ -2,7 +2,7 @@
 
 mod layers;
 
-use super::{Optimum, alike};
+use super::{Optimum, alike, solved::SolvedSelection};
 use crate::{
     error::{Error, Result},
     mdp::MetalevelMdp,
@@ -33,6 +33,7 @@ pub struct BernoulliOptimum {
     optimum: Optimum,
     prior: Bernoulli,
     layers: Arc<[Gains]>,
+    solved: SolvedSelection<Bernoulli>,
     softmax: Softmax,
 }
 
@@ -78,7 +79,8 @@ impl BernoulliOptimum {
         let problem = problem(mdp, true)?;
         let (value, layers) = problem.sweep(true);
         let optimum = Optimum { value, error: 0.0 };
-        Ok(Self { optimum, prior: problem.prior, layers: layers.into(), softmax: Softmax::GREEDY })
+        let solved = SolvedSelection::new(mdp, |prior| [prior.alpha(), prior.beta(), 0.0, 0.0]);
+        Ok(Self { optimum, prior: problem.prior, layers: layers.into(), solved, softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -113,7 +115,7 @@ impl BernoulliOptimum {
     }
 }
 
-acts_on_advantages!(impl[] Policy<Selection<Bernoulli>> for BernoulliOptimum);
+acts_on_advantages!(impl[] Policy<Selection<Bernoulli>> for BernoulliOptimum, checked by solved);
 
 impl fmt::Debug for BernoulliOptimum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -12,7 +12,7 @@ pub use optimum::{GaussianOptimum, gaussian_value};
 pub use pairwise::Pairwise;
 pub use tournament::Tournament;
 
-use super::{Optimum, alike};
+use super::{Optimum, alike, solved::SolvedSelection};
 use crate::{
     error::{Error, Result},
     item::ItemBelief,
@@ -53,6 +53,11 @@ fn problem(mdp: &Selection<Gaussian>, items: usize) -> Result<Problem> {
         problem.max_samples,
         problem.grids()
     )))
+}
+
+/// The tables hold for any prior means.
+pub(super) fn solved(mdp: &Selection<Gaussian>) -> SolvedSelection<Gaussian> {
+    SolvedSelection::new(mdp, |prior| [prior.precision(), prior.sigma(), 0.0, 0.0])
 }
 
 fn plan(problem: &Problem) -> Plan {

@@ -1,6 +1,6 @@
 //! The optimal policy for up to three Gaussian items.
 
-use super::{Gains, Optimum, Problem, problem, refine, rivals, standing};
+use super::{Gains, Optimum, Problem, SolvedSelection, problem, refine, rivals, solved, standing};
 use crate::{
     error::{Error, Result},
     item::ItemBelief,
@@ -28,6 +28,7 @@ use std::sync::Arc;
 pub struct GaussianOptimum {
     optimum: Optimum,
     gains: Arc<Gains>,
+    solved: SolvedSelection<Gaussian>,
     softmax: Softmax,
 }
 
@@ -64,7 +65,7 @@ impl GaussianOptimum {
     /// Solves `mdp`. The policy is greedy.
     pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
         let (optimum, gains) = solve(mdp, true)?;
-        Ok(Self { optimum, gains: Arc::new(gains), softmax: Softmax::GREEDY })
+        Ok(Self { optimum, gains: Arc::new(gains), solved: solved(mdp), softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -90,4 +91,4 @@ impl GaussianOptimum {
     }
 }
 
-acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for GaussianOptimum);
+acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for GaussianOptimum, checked by solved);

@@ -1,6 +1,6 @@
 //! The two-item optimum, applied to the leader's contest with each other item.
 
-use super::{Gains, Standing, problem, refine, standing};
+use super::{Gains, SolvedSelection, Standing, problem, refine, solved, standing};
 use crate::{
     error::Result,
     mdp::MetalevelMdp,
@@ -40,13 +40,14 @@ impl Contests {
 #[derive(Clone, Debug)]
 pub struct Pairwise {
     contests: Contests,
+    solved: SolvedSelection<Gaussian>,
     softmax: Softmax,
 }
 
 impl Pairwise {
     /// The greedy policy for `mdp`, or for any other number of the same items at the same costs.
     pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        Ok(Self { contests: Contests::new(mdp)?, softmax: Softmax::GREEDY })
+        Ok(Self { contests: Contests::new(mdp)?, solved: solved(mdp).of_any_number(), softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -70,4 +71,4 @@ impl Pairwise {
     }
 }
 
-acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for Pairwise);
+acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for Pairwise, checked by solved);

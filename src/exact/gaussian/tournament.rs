@@ -1,6 +1,6 @@
 //! The pairwise policy, allowing for the contest that can follow.
 
-use super::pairwise::Contests;
+use super::{SolvedSelection, pairwise::Contests, solved};
 use crate::{
     error::Result,
     math::argmax::Leaders,
@@ -17,13 +17,14 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Tournament {
     contests: Contests,
+    solved: SolvedSelection<Gaussian>,
     softmax: Softmax,
 }
 
 impl Tournament {
     /// The greedy policy for `mdp`, or for any other number of the same items at the same costs.
     pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        Ok(Self { contests: Contests::new(mdp)?, softmax: Softmax::GREEDY })
+        Ok(Self { contests: Contests::new(mdp)?, solved: solved(mdp).of_any_number(), softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -56,4 +57,4 @@ impl Tournament {
     }
 }
 
-acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for Tournament);
+acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for Tournament, checked by solved);
