@@ -5,7 +5,8 @@ use std::{fmt::Display, io, ops::RangeInclusive, path::PathBuf};
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. Each message names the cause and, where there is one, the cure.
+/// What went wrong. Each message names the cause and, where there is one, the cure. Settings appear by their
+/// names in the library, in backticks, so that a front end can put its own spelling in.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -13,7 +14,7 @@ pub enum Error {
     #[error("{name} {problem}")]
     #[non_exhaustive]
     Parameter {
-        /// The argument, named as its command-line flag is, with `_` for `-`.
+        /// The argument, by its name in the library.
         name: String,
         /// What is wrong with it, as the rest of the sentence.
         problem: String,
@@ -93,5 +94,14 @@ pub(crate) fn within<T: PartialOrd + Display>(name: &str, value: T, range: Range
     if range.contains(&value) {
         return Ok(value);
     }
-    Err(Error::parameter(name, format!("must be from {} to {}, but is {value}", range.start(), range.end())))
+    let [low, high, value] = [range.start(), range.end(), &value].map(|number| brief(number.to_string()));
+    Err(Error::parameter(name, format!("must be from {low} to {high}, but is {value}")))
+}
+
+/// A `number` with an exponent in place of a long run of zeros.
+fn brief(number: String) -> String {
+    match number.parse::<f64>() {
+        Ok(value) if number.contains("000000000") && number.len() > 12 => format!("{value:e}"),
+        _ => number,
+    }
 }

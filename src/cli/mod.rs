@@ -8,6 +8,7 @@ mod jobs;
 mod policies;
 mod predictor;
 mod reporter;
+mod spelling;
 mod terminal;
 
 use crate::{
@@ -48,26 +49,13 @@ fn run() -> Result<()> {
     observe_on(threads, Arc::new(Terminal::new()), || cli.command.run(given, &Context::new(&cli.global)))
 }
 
-/// Names a parameter as its flag, where it has one.
-fn describe(error: &Error) -> String {
-    if let Error::Parameter { name, problem, .. } = error {
-        let flag = name.replace('_', "-");
-        let grammar = grammar();
-        let mut known = grammar.get_subcommands().chain([&grammar]).flat_map(clap::Command::get_arguments);
-        if known.any(|known| known.get_long() == Some(&flag)) {
-            return format!("--{flag} {problem}");
-        }
-    }
-    error.to_string()
-}
-
 /// Runs the command line on the program's arguments.
 pub fn main() -> ExitCode {
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::note(format_args!("error: {}", describe(&error)));
+            terminal::note(format_args!("error: {}", spelling::describe(&error)));
             ExitCode::from(if matches!(error, Error::Write { .. } | Error::Model(_)) { 1 } else { 2 })
         }
     }

@@ -62,7 +62,7 @@ impl Observer for Terminal {
     }
 
     fn warn(&self, message: &str) {
-        let print = || note(format_args!("warning: {message}"));
+        let print = || note(format_args!("warning: {}", super::spelling::respell(message)));
         self.shown().bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
     }
 }

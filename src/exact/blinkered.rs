@@ -121,8 +121,7 @@ impl<I: FiniteItem> Graph<I> {
             nodes.push(Node { mean: belief.mean(), successors });
             if beliefs.len() * items > MAX_NODES {
                 return Err(Error::TooLarge(format!(
-                    "the blinkered policy would follow over {MAX_NODES} beliefs; reduce the sample limit \
-                     (--max-samples) or the number of items (--items)"
+                    "the blinkered policy would follow over {MAX_NODES} beliefs; reduce `max_samples` or `items`"
                 )));
             }
         }

@@ -151,7 +151,7 @@ impl<M: Finite> Solution<M> {
 
     /// The same, as the other solvers give it.
     pub fn optimum(&self) -> Optimum {
-        Optimum { value: self.value, error: 0.0 }
+        Optimum::new(self.value, 0.0)
     }
 
     /// The number of beliefs, after merging symmetric ones.

@@ -29,6 +29,15 @@ pub struct Optimum {
     pub value: f64,
     /// How far it moved when its lattice was last refined, which tends to overstate the error; 0 where exact.
     pub error: f64,
+    /// Whether the solver could not tell all beliefs apart. Then `value` is what its policy earns in simulation,
+    /// `error` is three standard errors of that, and the best policy may earn more.
+    pub is_lower_bound: bool,
+}
+
+impl Optimum {
+    pub(crate) fn new(value: f64, error: f64) -> Self {
+        Self { value, error, is_lower_bound: false }
+    }
 }
 
 /// The first prior of `mdp` and its costs, if all items have those costs and the same `traits`, named `what`.

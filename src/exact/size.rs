@@ -41,7 +41,7 @@ impl Budget {
         }
         Err(Error::TooLarge(format!(
             "this problem has an estimated {beliefs:.1e} beliefs or more, and the limit for an exact answer is {}; \
-             reduce the sample limit (--max-samples) or the number of items (--items)",
+             reduce `max_samples` or `items`",
             self.limit
         )))
     }

@@ -8,6 +8,7 @@ pub(crate) mod expected_maximum;
 #[cfg(feature = "data")]
 pub(crate) mod minimize;
 pub(crate) mod normal;
+pub(crate) mod passage;
 pub(crate) mod polygamma;
 pub(crate) mod quadrature;
 pub(crate) mod root;

@@ -21,6 +21,21 @@ pub(crate) fn tail<F: Float>(z: F) -> F {
     float(0.5 * libm::erfc(z.to_f64().unwrap_or(f64::NAN) * FRAC_1_SQRT_2))
 }
 
+/// ln Q(z), also where Q underflows.
+pub(crate) fn ln_tail(z: f64) -> f64 {
+    if z < 30.0 {
+        return tail(z).ln();
+    }
+    let denominator = (1..=8).rev().fold(z, |rest, term| z + f64::from(term) / rest);
+    (PEAK / denominator).ln() - 0.5 * z * z
+}
+
+/// The log probability of lying between `low` and `high`, however far out they are.
+pub(crate) fn ln_between(low: f64, high: f64) -> f64 {
+    let (near, far) = if low + high < 0.0 { (ln_tail(-high), ln_tail(-low)) } else { (ln_tail(low), ln_tail(high)) };
+    near + (-(far - near).exp_m1()).ln()
+}
+
 /// The loss function L(z) = E[(Z − z)⁺] = φ(z) − z·Q(z).
 pub(crate) fn loss<F: Float>(z: F) -> F {
     if z < float(4.0) {

@@ -57,6 +57,7 @@ fn bad_input_names_the_flag() {
     for (line, expected) in [
         ("evaluate --sample-cost -1", "--sample-cost"),
         ("evaluate --sigma 0", "--sigma"),
+        ("evaluate --policy myopic --beta 1e-300", "1e-50"),
         ("evaluate --sigma NaN", "--sigma"),
         ("evaluate --weights 0.5,0.5,0.5,0", "--weights"),
         ("evaluate --weights 0.5,0.5", "--weights"),

@@ -66,3 +66,11 @@ fn gaussian_policies_refuse_what_their_tables_do_not_hold_for() {
     assert_refused(simulate(&five, policies[0]));
     assert!(policies[1..].iter().all(|&policy| simulate(&five, policy).is_ok()));
 }
+
+#[test]
+fn the_library_names_its_own_settings_and_their_real_limits() {
+    let message = exact::bernoulli_value(&coins(3, 0.01, 0.0, 1000)).unwrap_err().to_string();
+    assert!(message.contains("`max_samples`") && !message.contains("--"), "{message}");
+    let message = Bernoulli::new(1e-300, 1.0).unwrap_err().to_string();
+    assert_eq!(message, "alpha must be from 0.001 to 10000000, but is 1e-300");
+}

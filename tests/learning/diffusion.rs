@@ -95,6 +95,8 @@ proptest! {
         let prediction = wiener.predict();
         assert_abs_diff_eq!(&[moment(0, 0), moment(1, 0)][..], &prediction.choice_probability[..], epsilon = 1e-10);
         assert_relative_eq!(moment(0, 1) + moment(1, 1), prediction.mean_time, max_relative = 1e-9);
+        let waiting = integrate(|ln_time| ln_time.exp() * wiener.survival(ln_time.exp()).unwrap(), -30.0, 8.0, 800);
+        assert_relative_eq!(waiting, prediction.mean_time, max_relative = 1e-9);
     }
 
     #[test]

@@ -9,19 +9,15 @@
 use super::Parameters;
 use crate::{
     error::{Error, Result},
+    math::passage,
     trial::Trial,
 };
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 /// Bounds on the number of grid cells between the two bounds.
 const MIN_CELLS: usize = 16;
 const MAX_CELLS: usize = 512;
 /// The shortest time that the finest grid resolves.
 const MIN_TIME: f64 = (2.0 / MAX_CELLS as f64) * (2.0 / MAX_CELLS as f64);
-/// The time at which the sine series takes over from the image series, whose terms start to cancel.
-const LONG_TIME: f64 = 0.5;
-/// The rate at which the slowest sine dies away.
-const DECAY: f64 = PI * PI / 8.0;
 
 /// A stretch of constant drift towards the chosen item's bound.
 #[derive(Clone, Copy)]
@@ -49,7 +45,7 @@ impl Parameters {
         let stretches = self.stretches(trial);
         let Some((first, last)) = stretches.first().zip(stretches.last()) else { return Ok(0.0) };
         let driftless =
-            if stretches.len() == 1 { log_passage(1.0, last.time) } else { log_passage_through(&stretches) };
+            if stretches.len() == 1 { passage::ln_density(1.0, last.time) } else { log_passage_through(&stretches) };
         let drag: f64 = stretches.iter().map(|stretch| 0.5 * stretch.drift.powi(2) * stretch.time).sum();
         Ok(driftless + first.drift - drag + (1000.0 * self.sigma.powi(2)).ln())
     }
@@ -93,31 +89,8 @@ fn log_passage_through(stretches: &[Stretch]) -> f64 {
         }
     }
     let last = stretches[tilts.len()].time;
-    (1..).zip(&mut density).for_each(|(node, log)| *log += log_passage(distance(node), last));
+    (1..).zip(&mut density).for_each(|(node, log)| *log += passage::ln_density(distance(node), last));
     log_sum(&density) + tilts.len() as f64 * width.ln()
-}
-
-/// The log density of a driftless first passage at `time`, from `distance` away.
-fn log_passage(distance: f64, time: f64) -> f64 {
-    if time > LONG_TIME {
-        let sines = sine_weights(time).map(|(k, weight)| k * weight * (k * FRAC_PI_2 * distance).sin());
-        return (FRAC_PI_4 * sines.sum::<f64>()).ln() - DECAY * time;
-    }
-    let images = image_weights(distance, time).map(|(image, weight)| image * weight);
-    (images.sum::<f64>() / (time * (TAU * time).sqrt())).ln() - 0.5 * distance * distance / time
-}
-
-/// Each wave number that matters after a long `time`, with its weight relative to the first.
-fn sine_weights(time: f64) -> impl Iterator<Item = (f64, f64)> {
-    let exponents = (1..).map(f64::from).map(move |k| (k, DECAY * time * (k * k - 1.0)));
-    exponents.take_while(|term| term.1 < 30.0).map(|(k, exponent)| (k, (-exponent).exp()))
-}
-
-/// Each image of `distance` that matters after a short `time`, with its Gaussian weight relative to the nearest.
-fn image_weights(distance: f64, time: f64) -> impl Iterator<Item = (f64, f64)> {
-    let exponent = move |image: f64| (image, 0.5 * (image * image - distance * distance) / time);
-    let others = [distance - 4.0, distance + 4.0].into_iter().map(exponent).filter(|term| term.1 < 30.0);
-    std::iter::once((distance, 1.0)).chain(others.map(|(image, exponent)| (image, (-exponent).exp())))
 }
 
 fn log_sum(logs: &[f64]) -> f64 {
@@ -141,15 +114,8 @@ struct Kernel {
 impl Kernel {
     fn new(time: f64, cells: usize) -> Self {
         let distances = (0..=cells).map(|node| 2.0 * node as f64 / cells as f64);
-        if time > LONG_TIME {
-            // The constant cancels in the difference, and keeps the function positive.
-            let cosines =
-                |u: f64| sine_weights(time).map(|(k, weight)| weight * (k * FRAC_PI_2 * u).cos()).sum::<f64>();
-            let profile = distances.map(|u| (1.0 + 0.5 * cosines(u)).ln()).collect();
-            return Self { cells, log_scale: -DECAY * time, profile };
-        }
-        let images = |u: f64| image_weights(u, time).map(|image| image.1).sum::<f64>().ln() - 0.5 * u * u / time;
-        Self { cells, log_scale: -0.5 * (TAU * time).ln(), profile: distances.map(images).collect() }
+        let (log_scale, profile) = passage::ln_kernel_profile(time, distances);
+        Self { cells, log_scale, profile }
     }
 
     fn log_density(&self, from: usize, to: usize) -> f64 {
@@ -189,6 +155,7 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::math::passage::LONG_TIME;
     use approx::assert_abs_diff_eq;
 
     #[test]
@@ -207,8 +174,6 @@ mod tests {
         let (short, long) = (Kernel::new(LONG_TIME, 20), Kernel::new(LONG_TIME.next_up(), 20));
         for node in 1..20 {
             assert_abs_diff_eq!(short.log_density(3, node), long.log_density(3, node), epsilon = 1e-10);
-            let passage = |time| log_passage(0.1 * node as f64, time);
-            assert_abs_diff_eq!(passage(LONG_TIME), passage(LONG_TIME.next_up()), epsilon = 1e-10);
         }
     }
 }

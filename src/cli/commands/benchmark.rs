@@ -8,6 +8,7 @@ use crate::{
             search::{SearchFlags, rollout_count},
         },
         policies::{AnyPolicy, PolicyName, Solvable, best_budget, named},
+        spelling::describe,
     },
     engine::{Batch, Evaluation, Worlds, evaluate},
     error::{Error, Result},
@@ -113,7 +114,7 @@ fn compete<M: Solvable>(mdp: &M, flags: &Flags, seed: u64) -> Result<Results> {
                 results.rows.push(Row { name, budget, evaluation: evaluate(mdp, &policy, Worlds::Prior, batch)? })
             }
             Err(Error::Parameter { .. }) => results.left_out.push((name, "it does not serve this model".into())),
-            Err(why @ (Error::Unsupported(_) | Error::TooLarge(_))) => results.left_out.push((name, why.to_string())),
+            Err(why @ (Error::Unsupported(_) | Error::TooLarge(_))) => results.left_out.push((name, describe(&why))),
             Err(error) => return Err(error),
         }
         progress.advance(1)?;

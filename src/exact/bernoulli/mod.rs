@@ -39,7 +39,7 @@ pub struct BernoulliOptimum {
 
 /// The optimal expected reward of any model that [`BernoulliOptimum`] serves, without keeping the policy.
 pub fn bernoulli_value(mdp: &Selection<Bernoulli>) -> Result<Optimum> {
-    Ok(Optimum { value: problem(mdp, false)?.sweep(false).0, error: 0.0 })
+    Ok(Optimum::new(problem(mdp, false)?.sweep(false).0, 0.0))
 }
 
 fn problem(mdp: &Selection<Bernoulli>, keeps_gains: bool) -> Result<Problem> {
@@ -62,7 +62,7 @@ fn problem(mdp: &Selection<Bernoulli>, keeps_gains: bool) -> Result<Problem> {
     };
     Err(Error::TooLarge(format!(
         "this problem has an estimated {all:.1e} beliefs and needs {:.1} GB, and {obstacle}; \
-         reduce the sample limit (--max-samples)",
+         reduce `max_samples`",
         bytes / 1e9
     )))
 }
@@ -78,7 +78,7 @@ impl BernoulliOptimum {
     pub fn new(mdp: &Selection<Bernoulli>) -> Result<Self> {
         let problem = problem(mdp, true)?;
         let (value, layers) = problem.sweep(true);
-        let optimum = Optimum { value, error: 0.0 };
+        let optimum = Optimum::new(value, 0.0);
         let solved = SolvedSelection::new(mdp, |prior| [prior.alpha(), prior.beta(), 0.0, 0.0]);
         Ok(Self { optimum, prior: problem.prior, layers: layers.into(), solved, softmax: Softmax::GREEDY })
     }

@@ -49,7 +49,7 @@ fn problem(mdp: &Selection<Gaussian>, items: usize) -> Result<Problem> {
     }
     Err(Error::TooLarge(format!(
         "solving {items} Gaussian items with {} samples takes {:.1e} tables, one for each set of sample counts; \
-         reduce the sample limit (--max-samples) to {limit} or less",
+         reduce `max_samples` to {limit} or less",
         problem.max_samples,
         problem.grids()
     )))
@@ -90,7 +90,7 @@ fn refine(problem: &Problem, means: &[f64], keeps_gains: bool) -> (Optimum, Gain
         // Errors fall with the square of the spacing, so this is about three times the error that is left.
         let error = (value - coarse).abs() * 3.0 / (ratio * ratio - 1.0);
         if error <= plan.wanted * unit || cells * dimensions.exp2() > SPARE_CELLS || spacing < 2.0 * FINEST {
-            return (Optimum { value, error }, gains);
+            return (Optimum::new(value, error), gains);
         }
         coarse = value;
     }

@@ -45,14 +45,14 @@ fn solve(mdp: &Selection<Gaussian>, keeps_gains: bool) -> Result<(Optimum, Gains
         items @ (2 | 3) => problem(mdp, items)?,
         items => {
             return Err(Error::TooLarge(format!(
-                "the Gaussian optimum of {items} items would take some 1e{:.0} states; reduce the number of items \
-                 (--items) to 3, or use the tournament policy, which serves any number",
+                "the Gaussian optimum of {items} items would take some 1e{:.0} states; reduce `items` to 3, \
+                 or use the tournament policy, which serves any number",
                 log_states(items, mdp.max_samples())
             )));
         }
     };
-    let (Optimum { value, error }, gains) = refine(&problem, &means, keeps_gains);
-    Ok((Optimum { value: mdp.stop_value(&mdp.initial_belief()) + value, error }, gains))
+    let (Optimum { value, error, .. }, gains) = refine(&problem, &means, keeps_gains);
+    Ok((Optimum::new(mdp.stop_value(&mdp.initial_belief()) + value, error), gains))
 }
 
 /// The decimal logarithm of the states in a lattice: the sets of counts, times 30 points for each difference.

@@ -1,8 +1,10 @@
 //! First passage of a Wiener process between two thresholds.
 
 use super::{Decision, Prediction};
-use crate::error::{Error, Result, finite, positive};
-use std::f64::consts::{PI, TAU};
+use crate::{
+    error::{Error, Result, finite, non_negative, positive},
+    math::passage,
+};
 
 /// Evidence that drifts and diffuses until it reaches `threshold`, which chooses action 0, or
 /// −`threshold`, which chooses action 1.
@@ -63,20 +65,27 @@ impl Wiener {
         self.ln_density(decision).value.exp()
     }
 
+    /// The probability that no choice has been made by `time`: of missing a deadline, say.
+    pub fn survival(&self, time: f64) -> Result<f64> {
+        let Self { drift, variance, threshold, start } = *self;
+        let time = non_negative("time", time)? * variance / (threshold * threshold);
+        let ln_survival = || passage::ln_survival(1.0 - start / threshold, drift * threshold / variance, time);
+        Ok(if time == 0.0 { 1.0 } else { ln_survival().exp() })
+    }
+
     pub(super) fn ln_density(&self, Decision { choice, time }: Decision) -> LnDensity {
         let Self { variance, threshold, .. } = *self;
         // Reflected, if need be, so that the threshold reached is the lower one.
         let sign = if choice == 0 { -1.0 } else { 1.0 };
         let (drift, start) = (sign * self.drift, sign * self.start);
-        let (distance, width) = (threshold + start, 2.0 * threshold);
-        let rate = variance / (width * width);
-        let [standard, by_ln_time, by_position] = standard_passage(rate * time, distance / width);
+        let (distance, rate) = (threshold + start, variance / (threshold * threshold));
+        let [standard, by_ln_time, by_distance] = passage::ln_density_and_slopes(distance / threshold, rate * time);
         let tilt = (drift * distance + 0.5 * drift * drift * time) / variance;
         LnDensity {
             value: rate.ln() - tilt + standard,
             by_drift: -sign * (distance + drift * time) / variance,
             by_variance: (1.0 + tilt + by_ln_time) / variance,
-            by_threshold: -(2.0 * (1.0 + by_ln_time) + by_position * start / width) / threshold - drift / variance,
+            by_threshold: -(2.0 * (1.0 + by_ln_time) + by_distance * start / threshold) / threshold - drift / variance,
         }
     }
 }
@@ -87,32 +96,4 @@ fn escape(tilt: f64, behind: f64, ahead: f64) -> f64 {
         return behind;
     }
     (tilt.min(0.0) * ahead).exp() * (-tilt.abs() * behind).exp_m1() / (-tilt.abs()).exp_m1()
-}
-
-/// For standard Brownian motion from `position` in (0, 1): the log density of leaving through 0 at `time`,
-/// and its derivatives by log time and by position. The leading term is factored out, so nothing underflows.
-fn standard_passage(time: f64, position: f64) -> [f64; 3] {
-    let add = |sum: [f64; 3], term: [f64; 3]| [0, 1, 2].map(|index| sum[index] + term[index]);
-    let (ln_scale, [sum, by_ln_time, by_position]) = if time < 0.3 {
-        let image = |index: i32| {
-            let shift = 2.0 * f64::from(index);
-            let distance = position + shift;
-            let (weight, ratio) = ((-shift * (position + 0.5 * shift) / time).exp(), distance * distance / time);
-            [distance * weight, distance * weight * (0.5 * ratio - 1.5), weight * (1.0 - ratio)]
-        };
-        let ln_scale = -0.5 * (TAU.ln() + 3.0 * time.ln() + position * position / time);
-        (ln_scale, (-3..=3).map(image).fold([0.0; 3], add))
-    } else {
-        let decay = 0.5 * PI * PI * time;
-        let mode = |index: i32| {
-            let order = f64::from(index);
-            let weight = order * ((1.0 - order * order) * decay).exp();
-            let (sin, cos) = (order * PI * position).sin_cos();
-            [weight * sin, -weight * sin * order * order * decay, weight * cos * order * PI]
-        };
-        (PI.ln() - decay, (1..=5).map(mode).fold([0.0; 3], add))
-    };
-    // A start within rounding of the other threshold cancels the sum.
-    let sum = sum.max(f64::MIN_POSITIVE);
-    [ln_scale + sum.ln(), by_ln_time / sum, by_position / sum]
 }
