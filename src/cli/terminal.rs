@@ -1,6 +1,9 @@
 //! What the user sees on stderr while the work goes on: its progress and its warnings.
 
-use crate::observer::{Observer, Status};
+use crate::{
+    files::text::printable,
+    observer::{Observer, Status},
+};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use std::{
     fmt::Display,
@@ -47,7 +50,7 @@ impl Observer for Terminal {
         let message = format!("{task}: {:.0}%, about {} left", (100.0 * share).floor(), HumanDuration(time_left));
         if io::stderr().is_terminal() {
             let bar = shown.bar.get_or_insert_with(new_bar);
-            bar.set_message(message);
+            bar.set_message(printable(&message).into_owned());
             bar.set_position((share * FULL as f64) as u64);
         } else {
             note(message);
@@ -62,7 +65,11 @@ impl Observer for Terminal {
     }
 
     fn warn(&self, message: &str) {
-        let print = || note(format_args!("warning: {}", super::spelling::respell(message)));
+        self.inform(&format!("warning: {message}"));
+    }
+
+    fn inform(&self, message: &str) {
+        let print = || note(super::spelling::respell(message));
         self.shown().bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
     }
 }
@@ -74,5 +81,5 @@ fn new_bar() -> ProgressBar {
 
 /// Writes a line to stderr. If that fails there is nowhere left to say so.
 pub fn note(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }

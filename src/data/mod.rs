@@ -8,8 +8,10 @@ mod traces;
 mod write;
 
 pub use crate::{
-    files::{Cell, Guard, PolicyFile, Table, load_json, save_json, write_atomically, write_copy},
-    workspace::{Shard, Slurm, Submission, Workspace},
+    files::{
+        Cell, Guard, PolicyFile, Table, load_json, save_json, state_size, text::printable, write_atomically, write_copy,
+    },
+    workspace::{Reached, Round, Shard, Slurm, Submission, Workspace},
 };
 pub use mapping::{DecimalMark, Mapping, TimeUnit};
 pub use read::{Exclusion, Layout, Reading, read_files, read_trials};

@@ -3,10 +3,11 @@
 use crate::{
     behaviour::Agent,
     error::{Error, Result},
-    files::{table::spreadsheet_text, write_atomically},
+    files::{state_size, table::spreadsheet_text, write_atomically},
     item::ItemBelief,
     mdp::Action,
     models::{Sample, Selection, SelectionBelief},
+    observer::Progress,
     policy::Policy,
     rng::SimRng,
     trial::{Dataset, Trial},
@@ -15,6 +16,9 @@ use std::{io, path::Path};
 
 const COLUMNS: [&str; 9] =
     ["dataset", "subject", "trial", "samples", "item", "value", "mean", "spread", "sampled_next"];
+
+/// The items, over all trials, that are traced beforehand to tell the size of the file.
+const PILOT_ITEMS: usize = 300;
 
 /// Has each agent make the choices and fixations of every trial in its design, and gives the trials that result.
 ///
@@ -25,6 +29,8 @@ pub fn write_traces<I: ItemBelief, P: Policy<Selection<I>>>(
     designs: &[(Agent<Selection<I>, P>, Dataset)],
     seed: u64,
 ) -> Result<Vec<Dataset>> {
+    state_size(&path, designs.iter().map(|(agent, design)| likely_bytes(agent, design)).sum::<Result<f64>>()?)?;
+    let progress = Progress::start("Tracing", designs.iter().map(|(_, design)| design.trials().len() as u64).sum());
     let mut simulated = Ok(Vec::new());
     let written = write_atomically(path, |file| {
         let mut csv = csv::Writer::from_writer(file);
@@ -35,7 +41,8 @@ pub fn write_traces<I: ItemBelief, P: Policy<Selection<I>>>(
             for (number, trial) in design.trials().iter().enumerate() {
                 let mut rows = Vec::new();
                 let watch = |belief: &_, action| rows.extend(step(name, trial, agent, belief, action));
-                match agent.simulate_with(trial, number, &mut SimRng::stream(seed, number as u64), watch) {
+                let traced = agent.simulate_with(trial, number, &mut SimRng::stream(seed, number as u64), watch);
+                match progress.advance(1).and(traced) {
                     Ok(trial) => own.push(trial),
                     Err(error) => {
                         simulated = Err(error);
@@ -50,6 +57,23 @@ pub fn write_traces<I: ItemBelief, P: Policy<Selection<I>>>(
         csv.flush()
     });
     simulated.and_then(|simulated| written.map(|()| simulated))
+}
+
+/// The size of a design's traces, judged by a few of its trials.
+fn likely_bytes<I: ItemBelief, P: Policy<Selection<I>>>(
+    agent: &Agent<Selection<I>, P>,
+    design: &Dataset,
+) -> Result<f64> {
+    let (trials, rng, mut bytes) = (design.trials(), &mut SimRng::new(0), 0);
+    let pilots = PILOT_ITEMS.div_ceil(design.items()).max(8).min(trials.len());
+    for number in 0..pilots {
+        let trial = &trials[rng.index(trials.len())];
+        agent.simulate_with(trial, number, rng, |belief, action| {
+            let rows = step(design.name(), trial, agent, belief, action);
+            bytes += rows.iter().flatten().map(|cell| cell.len() + 1).sum::<usize>();
+        })?;
+    }
+    Ok(bytes as f64 * trials.len() as f64 / pilots as f64)
 }
 
 fn step<I: ItemBelief, P: Policy<Selection<I>>>(

@@ -7,7 +7,7 @@ use super::sheet::{
 };
 use crate::{
     error::{Error, Result},
-    files::write_atomically,
+    files::{state_size, write_atomically},
     trial::{Dataset, Trial},
 };
 use std::{
@@ -42,12 +42,24 @@ pub fn write_trials(path: impl AsRef<Path>, datasets: &[Dataset]) -> Result<()> 
     if let Some(name) = columns.conditions.iter().find(|name| name.contains('\0')) {
         return Err(Error::Data(format!("the condition {name:?} cannot head a column of text; rename it")));
     }
+    state_size(path, datasets.iter().map(likely_bytes).sum())?;
     write_atomically(path, |file| {
         let mut csv = csv::Writer::from_writer(file);
         csv.write_record(columns.header())?;
         datasets.iter().try_for_each(|dataset| columns.write(dataset, &mut csv))?;
         csv.flush()
     })
+}
+
+/// The size of a data set's rows, judged by a few of its trials. Each row repeats what is known of its trial.
+fn likely_bytes(dataset: &Dataset) -> f64 {
+    let some = dataset.trials().iter().step_by(dataset.trials().len().div_ceil(200));
+    let bytes = |trial: &Trial| {
+        let ratings = trial.ratings().iter().map(|rating| rating.to_string().len() + 1).sum::<usize>();
+        let labels = trial.conditions().chain([trial.subject()]).map(|label| label.len() + 1).sum::<usize>();
+        ((ratings + labels + 14) * trial.fixations().len().max(1)) as f64
+    };
+    dataset.trials().len() as f64 / some.len() as f64 * some.map(bytes).sum::<f64>()
 }
 
 /// For each trial, how many so far have had its subject and id.

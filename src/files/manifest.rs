@@ -37,7 +37,7 @@ const MARKS: [(&str, &str); 2] =
     [("html", "<footer class=\"aside\">metamdp 0.1.0, seed "), ("svg", "\" stroke-linejoin=\"round\" width=\"")];
 
 /// The SHA-256 of each file of a run.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct List {
     files: BTreeMap<String, Vec<String>>,
 }
@@ -75,6 +75,43 @@ impl<'a> Manifest<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Makes the folder hold these `files` of a kind of `run`, and none that the last such run left. Where that kept
+    /// no list, its files are `unlisted`. A file that someone has changed is neither replaced nor removed.
+    #[cfg(feature = "report")]
+    pub fn replace_run(&self, run: &str, files: &[(String, Vec<u8>)], unlisted: Vec<String>) -> Result<()> {
+        use std::{fs, path::Component};
+        self.require_ours(&Vec::from_iter(files.iter().map(|file| &file.0)))?;
+        let path = self.list_path(run);
+        let mut list = self.lists.get(&path).cloned().unwrap_or_default();
+        let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        let names = list.files.keys().cloned().chain(unlisted).chain(files.iter().map(|file| file.0.clone()));
+        let mut ours: BTreeMap<String, Vec<String>> = names
+            .filter(|name| is_inside(name) && self.is_ours(name))
+            .map(|name| (name.clone(), Vec::from_iter(hash_of(&self.folder.join(name)))))
+            .collect();
+
+        // Both the old and the new contents are listed meanwhile, so that a killed run disowns nothing.
+        let new = Vec::from_iter(files.iter().map(|(name, bytes)| (name, format!("{:x}", Sha256::digest(bytes)))));
+        list.files.extend(ours.clone());
+        new.iter().for_each(|(name, hash)| list.files.entry((*name).clone()).or_default().push(hash.clone()));
+        save_json(&path, &list)?;
+        let progress = crate::observer::Progress::start("Saving", files.len() as u64);
+        for (name, bytes) in files {
+            super::write_atomically(self.folder.join(name), |file| file.write_all(bytes))?;
+            ours.remove(name);
+            progress.advance(1)?;
+        }
+        for stale in ours.keys() {
+            fs::remove_file(self.folder.join(stale)).map_err(|source| Error::write(self.folder.join(stale), source))?;
+            // Only an empty folder can go.
+            let above = Path::new(stale).ancestors().skip(1).filter(|inner| !inner.as_os_str().is_empty());
+            above.for_each(|inner| drop(fs::remove_dir(self.folder.join(inner))));
+        }
+        list.files.retain(|name, _| self.folder.join(name).exists());
+        list.files.extend(new.into_iter().map(|(name, hash)| (name.clone(), vec![hash])));
+        save_json(path, &list)
     }
 
     fn list_path(&self, run: &str) -> PathBuf {

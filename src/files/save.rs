@@ -3,18 +3,26 @@
 use super::{
     access,
     place::{is_stream, resolve},
+    size::in_words,
     unfinished::Unfinished,
 };
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, Read, Write},
     path::Path,
 };
 
 /// The version of every JSON format that this release writes.
 const FORMAT: u64 = 1;
+
+/// A fit takes about 30 bytes for each trial.
+pub(crate) const MAX_JSON_BYTES: u64 = 1_000_000_000;
+/// Saved JSON has a value a line, and only a small file may have been reformatted.
+const MAX_LINE_BYTES: usize = 16_000_000;
+/// How much of a parser's complaint is shown, since it may quote the file.
+const COMPLAINT_LENGTH: usize = 300;
 
 /// Replaces the file at `path` with what `write` writes, making its folder if need be. If anything
 /// fails, or the process is killed, the file is as it was.
@@ -77,16 +85,43 @@ pub fn save_json(path: impl AsRef<Path>, contents: &impl Serialize) -> Result<()
     })
 }
 
-/// Loads what [`save_json`] saved, refusing a format from a later release.
+/// Loads what [`save_json`] saved, refusing a format from a later release, and a file beyond 1 GB.
 pub fn load_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
+    load_json_up_to(path.as_ref(), MAX_JSON_BYTES)
+}
+
+/// The bytes of a file of at most `limit`.
+pub(crate) fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let size = path.metadata().map_err(|source| Error::read(path, source))?.len();
+    if size > limit {
+        return Err(Error::TooLarge(format!(
+            "{} is beyond the limit of {} for such a file; check that it is the one you mean",
+            path.display(),
+            in_words(limit as f64)
+        )));
+    }
+    // A pipe or a device has no size.
+    let mut bytes = Vec::with_capacity(size as usize);
+    let read = File::open(path).and_then(|file| file.take(size.max(MAX_LINE_BYTES as u64) + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|source| Error::read(path, source))
+}
+
+pub(crate) fn load_json_up_to<T: DeserializeOwned>(path: &Path, limit: u64) -> Result<T> {
     #[derive(Deserialize)]
     struct Version {
         format: u64,
     }
-    let path = path.as_ref();
-    let bytes = fs::read(path).map_err(|source| Error::read(path, source))?;
-    let malformed =
-        |cause| Error::Data(format!("{} is not a file of this kind that metamdp saved: {cause}", path.display()));
+    let bytes = read_up_to(path, limit)?;
+    let foreign = |why: String| {
+        Error::Data(format!(
+            "{} is not a file of this kind that metamdp saved: {why:.COMPLAINT_LENGTH$}",
+            path.display()
+        ))
+    };
+    if bytes.split(|&byte| byte == b'\n').any(|line| line.len() > MAX_LINE_BYTES) {
+        return Err(foreign(format!("a line is beyond the limit of {}", in_words(MAX_LINE_BYTES as f64))));
+    }
+    let malformed = |cause: serde_json::Error| foreign(cause.to_string());
     let Version { format } = serde_json::from_slice(&bytes).map_err(malformed)?;
     if format > FORMAT {
         return Err(Error::Data(format!(

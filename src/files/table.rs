@@ -1,8 +1,9 @@
 //! Tables of results, as aligned text and as CSV.
 
-use super::write_atomically;
+use super::{text::on_one_line, write_atomically};
 use crate::{error::Result, math::stats::Estimate};
-use std::{borrow::Cow, fmt, path::Path};
+use std::{borrow::Cow, fmt, io, path::Path};
+use unicode_width::UnicodeWidthStr;
 
 /// One entry of a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
@@ -98,31 +99,36 @@ impl Table {
 
     /// Saves the table as CSV, with numbers at full precision.
     pub fn save_csv(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path, |file| {
-            let mut csv = csv::Writer::from_writer(file);
-            csv.write_record(self.columns.iter().map(|name| spreadsheet_text(name).into_owned()))?;
-            for row in &self.rows {
-                csv.write_record(row.iter().map(|cell| match cell {
-                    Cell::Empty => String::new(),
-                    Cell::Text(text) => spreadsheet_text(text).into_owned(),
-                    Cell::Number(number) => number.to_string(),
-                }))?;
-            }
-            csv.flush()
-        })
+        write_atomically(path, |file| self.write_csv(file))
+    }
+
+    pub(crate) fn write_csv(&self, file: &mut dyn io::Write) -> io::Result<()> {
+        let mut csv = csv::Writer::from_writer(file);
+        csv.write_record(self.columns.iter().map(|name| spreadsheet_text(name).into_owned()))?;
+        for row in &self.rows {
+            csv.write_record(row.iter().map(|cell| match cell {
+                Cell::Empty => String::new(),
+                Cell::Text(text) => spreadsheet_text(text).into_owned(),
+                Cell::Number(number) => number.to_string(),
+            }))?;
+        }
+        csv.flush()
     }
 }
 
 /// Aligns the first column to the left and the others to the right.
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let body = self.rows.iter().map(|row| row.iter().map(Cell::to_string).collect());
-        let lines: Vec<Vec<String>> = std::iter::once(self.columns.clone()).chain(body).collect();
-        let widest = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(200);
+        let header = self.columns.iter().map(|name| on_one_line(name).into_owned()).collect();
+        let body =
+            self.rows.iter().map(|row| row.iter().map(|cell| on_one_line(&cell.to_string()).into_owned()).collect());
+        let lines: Vec<Vec<String>> = std::iter::once(header).chain(body).collect();
+        let widest = |column: usize| lines.iter().map(|line| line[column].width()).max().unwrap_or(0).min(200);
         let widths: Vec<usize> = (0..self.columns.len()).map(widest).collect();
         for line in &lines {
             for (column, (text, &width)) in line.iter().zip(&widths).enumerate() {
-                if column == 0 { write!(f, "{text:<width$}")? } else { write!(f, "  {text:>width$}")? }
+                let gap = " ".repeat(width.saturating_sub(text.width()));
+                if column == 0 { write!(f, "{text}{gap}")? } else { write!(f, "  {gap}{text}")? }
             }
             writeln!(f)?;
         }

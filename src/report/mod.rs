@@ -1,5 +1,6 @@
 //! Models beside people: behavioural [`Measure`]s as tables, [`Figure`]s of them, and the HTML [`Report`].
 
+mod averages;
 mod measure;
 mod page;
 mod plot;
@@ -9,6 +10,7 @@ mod regression;
 mod study;
 mod subjects;
 
+pub use averages::summarise_repeats;
 pub use measure::Measure;
 pub use page::Report;
 pub use plot::{Figure, Panel, Series};

@@ -1,12 +1,13 @@
 //! Where a Gaussian agent's policy looks, over its beliefs.
 
-use super::{Panel, Series, measure::Bins};
+use super::{Panel, Series, measure::EqualBins};
 use crate::{
     behaviour::Agent,
     engine::rollout_with,
     error::Result,
     mdp::{Action, Belief, MetalevelMdp},
     models::{Gaussian, Sample, Selection},
+    observer::Progress,
     policy::Policy,
     rng::SimRng,
     trial::Dataset,
@@ -31,11 +32,13 @@ pub(super) fn policy_map<P: Policy<Selection<Gaussian>>>(
     design: &Dataset,
     seed: u64,
 ) -> Result<Option<Panel>> {
-    let episodes = (0..BUDGET.div_ceil(design.items().pow(2))).into_par_iter();
-    let episodes: Vec<_> = episodes.map(|index| visits(agent, design, index, seed)).collect::<Result<_>>()?;
+    let count = BUDGET.div_ceil(design.items().pow(2));
+    let progress = Progress::start("Mapping the policy", count as u64);
+    let episode = |index| visits(agent, design, index, seed).and_then(|visits| progress.advance(1).map(|()| visits));
+    let episodes: Vec<_> = (0..count).into_par_iter().map(episode).collect::<Result<_>>()?;
     let visits = || episodes.iter().flatten();
-    let columns = Bins::covering(visits().map(|visit| visit.relative_mean).collect(), 21, None);
-    let rows = Bins::covering(visits().map(|visit| visit.precision).collect(), 16, None);
+    let columns = EqualBins::covering(visits().map(|visit| visit.relative_mean).collect(), 21, None);
+    let rows = EqualBins::covering(visits().map(|visit| visit.precision).collect(), 16, None);
     let Some((columns, rows)) = columns.zip(rows) else { return Ok(None) };
 
     let mut cells = vec![(0.0, 0.0); columns.count * rows.count];

@@ -20,12 +20,12 @@ pub struct Study {
     people: Dataset,
     /// The name of the people's series in tables and figures.
     pub(super) label: &'static str,
-    pub(super) models: Vec<Model>,
+    pub(super) models: Vec<Prediction>,
     pub(super) policies: Vec<(String, Panel)>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Model {
+pub(super) struct Prediction {
     pub name: String,
     pub trials: Dataset,
     /// Its place in the palette.
@@ -36,7 +36,7 @@ pub(super) struct Model {
 pub(super) struct Sample<'a> {
     pub label: &'static str,
     pub people: Vec<&'a Trial>,
-    pub models: Vec<(&'a Model, Vec<&'a Trial>)>,
+    pub models: Vec<(&'a Prediction, Vec<&'a Trial>)>,
     pub is_one_subject: bool,
 }
 
@@ -65,7 +65,6 @@ impl Study {
     /// Adds a model by its simulated `trials`, of any design. Those that carry a subject's name are set
     /// beside that subject's.
     pub fn with_simulated(mut self, name: impl Into<String>, trials: Dataset) -> Result<Self> {
-        self.people.require_sequences("a report")?;
         let name = name.into();
         if name.is_empty() || self.names().any(|taken| taken == name) {
             return Err(Error::parameter(
@@ -77,7 +76,7 @@ impl Study {
             let (simulated, people, items) = (trials.items(), self.people.name(), self.people.items());
             return Err(Error::Data(format!("the trials of {name} have {simulated} items, but {people} has {items}")));
         }
-        self.models.push(Model { name, trials, colour: self.models.len() });
+        self.models.push(Prediction { name, trials, colour: self.models.len() });
         Ok(self)
     }
 
@@ -116,6 +115,25 @@ impl Study {
     pub fn series(&self) -> impl Iterator<Item = (&str, &Dataset)> {
         let models = self.models.iter().map(|model| (model.name.as_str(), &model.trials));
         std::iter::once((self.label, &self.people)).chain(models)
+    }
+
+    /// A sentence for each series that holds too little gaze for some measures, naming them.
+    pub(super) fn omissions(&self) -> Vec<String> {
+        let (people, items) = (&self.people, self.people.items());
+        let of_people = Measure::left_out(people.gaze(), items);
+        let of_models = self.models.iter().map(|Prediction { name, trials, .. }| {
+            let mut measures = Measure::left_out(trials.gaze(), items);
+            measures.retain(|measure| !of_people.contains(measure));
+            (format!("{name} gives only {} for {}, so it is", trials.gaze(), people.name()), measures)
+        });
+        let own = (format!("{} holds only {}, so it is", people.name(), people.gaze()), of_people.clone());
+        let all = std::iter::once(own).chain(of_models).filter(|(_, measures)| !measures.is_empty());
+        all.map(|(why, measures)| format!("{why} left out of these measures: {}.", measures.join(", "))).collect()
+    }
+
+    /// The trials of the people and of all models.
+    pub(super) fn size(&self) -> u64 {
+        self.series().map(|(_, series)| series.trials().len() as u64).sum()
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {

@@ -7,7 +7,9 @@ use super::{
     study::Sample,
 };
 use crate::{
+    error::Result,
     files::{Cell, Table},
+    observer::Progress,
     trial::{Trial, TrialSummary},
 };
 use rayon::prelude::*;
@@ -25,17 +27,20 @@ pub(super) struct Subject<'a> {
     slopes: Vec<Vec<Option<Credible>>>,
 }
 
-pub(super) fn analyse(study: &Study, seed: u64) -> Vec<Subject<'_>> {
+/// Advances `progress` by a step for each trial and measure.
+pub(super) fn analyse<'a>(study: &'a Study, seed: u64, progress: &Progress) -> Result<Vec<Subject<'a>>> {
     let analyse = |(index, (name, sample)): (usize, (_, Sample))| {
         let mut subject = Subject { name, trials: sample.people.len(), panels: Vec::new(), slopes: Vec::new() };
+        let trials = sample.people.len() + sample.models.iter().map(|model| model.1.len()).sum::<usize>();
         for measure in Measure::all() {
             let fits = regressions(measure, &sample);
             subject.slopes.push(fits.iter().map(|fit| fit.as_ref().map(Regression::slope)).collect());
             if index < MAX_DRAWN {
                 subject.panels.extend(panel(measure, &sample, &fits, seed));
             }
+            progress.advance(trials as u64)?;
         }
-        subject
+        Ok(subject)
     };
     study.by_subject().into_par_iter().enumerate().map(analyse).collect()
 }

@@ -1,6 +1,7 @@
 //! The headline figures of a set of trials.
 
 use super::Trial;
+use std::borrow::Borrow;
 
 /// How people, or a model, looked and chose in some trials. No figure is ever NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,12 +28,13 @@ pub struct TrialSummary {
 
 impl TrialSummary {
     /// The summary of `trials`, whose means are 0 if there are none.
-    pub fn of<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> Self {
+    pub fn of(trials: impl IntoIterator<Item = impl Borrow<Trial>>) -> Self {
         let (mut count, mut fixations, mut total_ms) = (0, Some(0), 0.0);
         let (mut timed, mut rt_ms) = (0, 0.0);
         // Each counts the noes, then the yeses.
         let (mut best, mut last) = ([0usize; 2], [0usize; 2]);
         for trial in trials {
+            let trial = trial.borrow();
             count += 1;
             fixations = fixations.zip(trial.sequence()).map(|(so_far, own)| so_far + own.len());
             timed += usize::from(trial.rt_ms.is_some());

@@ -1,11 +1,18 @@
 //! A job's output folder: who may use it, and for which settings.
 
-use super::Shard;
+use super::{Shard, checkpoints::Checkpoints};
 use crate::{
     error::{Error, Result},
-    files::{load_json, save_json, unfinished::TEMPORARY},
+    files::{
+        save::load_json_up_to,
+        save_json,
+        unfinished::{TEMPORARY, remove_abandoned},
+    },
 };
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::Value;
 use std::{
     ffi::OsString,
@@ -14,18 +21,25 @@ use std::{
 };
 
 const SETTINGS: &str = "settings.json";
+/// Settings take a few hundred bytes for each data set, and many times their size in memory.
+const MAX_SETTINGS_BYTES: u64 = 4_000_000;
 const SHARD_LOCK: &str = ".lock-shard";
 
 /// What `settings.json` holds. A later release may go on with the job, so the version is only a record.
 #[derive(Serialize, Deserialize)]
 struct Saved<S> {
+    /// Read here so that settings which are a map do not take it in.
+    #[serde(rename = "format", skip_serializing)]
+    _format: IgnoredAny,
     version: String,
+    #[serde(default)]
+    stamped_checkpoints: bool,
     #[serde(flatten)]
     settings: S,
 }
 
 /// What a run does in the folder, which decides who may be there beside it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Whole,
     Shard(Shard),
@@ -36,7 +50,9 @@ pub(super) enum Role {
 #[derive(Debug)]
 pub(super) struct Folder {
     pub path: PathBuf,
-    _locks: Vec<File>,
+    pub checkpoints: Checkpoints,
+    /// The first is that of the whole folder.
+    locks: Vec<File>,
 }
 
 impl Folder {
@@ -61,9 +77,18 @@ impl Folder {
         let _turn = lock(path, ".lock-settings", |file| file.lock().map_err(TryLockError::Error))?;
         match settings_of::<S>(path)? {
             Some(earlier) => require_same(path, &earlier, settings)?,
-            None => save_json(path.join(SETTINGS), &Saved { version: env!("CARGO_PKG_VERSION").into(), settings })?,
+            None => save_settings(path, settings)?,
         }
-        Ok(Self { path: path.to_owned(), _locks: locks })
+        let checkpoints = checkpoints_of(path)?;
+        if role == Role::Whole {
+            [path, &checkpoints.path].into_iter().for_each(remove_abandoned);
+        }
+        Ok(Self { path: path.to_owned(), checkpoints, locks })
+    }
+
+    /// Lets any run but another submitter have the folder.
+    pub fn stand_aside(&self) {
+        let _ = self.locks[0].unlock();
     }
 
     /// Removes the locks of shards, and the half-written files of runs that were killed.
@@ -78,7 +103,22 @@ impl Folder {
 
 pub(super) fn settings_of<S: DeserializeOwned>(folder: &Path) -> Result<Option<S>> {
     let path = folder.join(SETTINGS);
-    path.exists().then(|| load_json(&path).map(|saved: Saved<S>| saved.settings)).transpose()
+    path.exists().then(|| load_json_up_to(&path, MAX_SETTINGS_BYTES).map(|saved: Saved<S>| saved.settings)).transpose()
+}
+
+pub(super) fn checkpoints_of(folder: &Path) -> Result<Checkpoints> {
+    let saved: Saved<Value> = load_json_up_to(&folder.join(SETTINGS), MAX_SETTINGS_BYTES)?;
+    Ok(Checkpoints::new(folder, &saved.settings, !saved.stamped_checkpoints))
+}
+
+fn save_settings(folder: &Path, settings: &impl Serialize) -> Result<()> {
+    let saved =
+        Saved { _format: IgnoredAny, version: env!("CARGO_PKG_VERSION").into(), stamped_checkpoints: true, settings };
+    if serde_json::to_vec_pretty(&saved).is_ok_and(|bytes| bytes.len() as u64 + 100 > MAX_SETTINGS_BYTES) {
+        let problem = "the job's settings are beyond the limit of 4 MB; pool its data sets, or use fewer";
+        return Err(Error::TooLarge(problem.into()));
+    }
+    save_json(folder.join(SETTINGS), &saved)
 }
 
 /// A folder with no settings is not ours, and the job's files could replace someone's own.
@@ -93,7 +133,7 @@ fn refuse_if_occupied(path: &Path) -> Result<()> {
     }
 }
 
-pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
+fn names_in(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name())
 }
 

@@ -1,28 +1,32 @@
 //! Long jobs as numbered tasks that survive interruption, and can be shared among machines.
 
+mod checkpoints;
 mod folder;
+mod round;
 mod shard;
 mod slurm;
 
+pub use round::{Reached, Round};
 pub use shard::Shard;
 pub use slurm::{Slurm, Submission};
 
 use crate::{
     error::{Error, Result},
-    files::{access::restrict_folder, load_json, save_json, write_atomically},
-    observer::Progress,
+    files::{access::restrict_folder, load_json, save_json},
+    observer::{Progress, warn},
 };
-use folder::{Folder, Role, names_in, require_same, settings_of};
+use checkpoints::Checkpoints;
+use folder::{Folder, Role, checkpoints_of, require_same, settings_of};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
     fs,
     ops::Range,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::{
+        Mutex, Once, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
-
-const CHECKPOINTS: &str = "checkpoints";
-const SHARDING: &str = "shards.json";
 
 /// Results that are held before they are handed on, which bounds the memory in use.
 const TASKS_AT_ONCE: usize = 512;
@@ -33,13 +37,16 @@ const TASKS_AT_ONCE: usize = 512;
 /// an unbroken run all end in the same bytes.
 pub struct Workspace {
     folder: Option<Folder>,
-    shard: Option<Shard>,
+    role: Role,
     progress: Option<Progress>,
+    /// Set only within [`until_round`](Self::until_round).
+    stop: Mutex<Option<Stop>>,
+    told_of_damage: Once,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Checkpoint<T> {
-    result: T,
+enum Stop {
+    Wanted,
+    At(Round),
 }
 
 /// How a job was last divided.
@@ -49,12 +56,12 @@ struct Sharding {
 }
 
 impl Workspace {
-    /// The stage whose tasks shards divide among them.
+    /// The stage whose tasks shards divide among them, in a job of one round.
     pub const SHARED: &str = "point";
 
     /// Keeps nothing.
     pub fn in_memory() -> Self {
-        Self { folder: None, shard: None, progress: None }
+        Self { folder: None, role: Role::Whole, progress: None, stop: Mutex::new(None), told_of_damage: Once::new() }
     }
 
     /// Takes the folder at `path` for the job with these `settings`, or for one `shard` of it. A folder
@@ -63,13 +70,16 @@ impl Workspace {
     where
         S: Serialize + DeserializeOwned,
     {
-        let role = shard.map_or(Role::Whole, Role::Shard);
-        Ok(Self { folder: Some(Folder::claim(path.as_ref(), settings, role)?), shard, ..Self::in_memory() })
+        Self::open_as(path.as_ref(), settings, shard.map_or(Role::Whole, Role::Shard))
     }
 
     /// As [`open`](Self::open), for [`Slurm::submit`]: shards may be at work in the folder meanwhile.
     pub fn open_to_submit<S: Serialize + DeserializeOwned>(path: impl AsRef<Path>, settings: &S) -> Result<Self> {
-        Ok(Self { folder: Some(Folder::claim(path.as_ref(), settings, Role::Submitter)?), ..Self::in_memory() })
+        Self::open_as(path.as_ref(), settings, Role::Submitter)
+    }
+
+    fn open_as<S: Serialize + DeserializeOwned>(path: &Path, settings: &S, role: Role) -> Result<Self> {
+        Ok(Self { folder: Some(Folder::claim(path, settings, role)?), role, ..Self::in_memory() })
     }
 
     /// Makes the folder and all its files, present and future, no more readable than any of the `sources`.
@@ -108,60 +118,105 @@ impl Workspace {
         Ok(())
     }
 
-    /// Does this workspace's shard of the tasks `0..tasks` of the [`SHARED`](Self::SHARED) stage, for a later
-    /// [`run`](Self::run) to find.
+    /// As [`run`](Self::run), for tasks that shards may divide. Within [`until_round`](Self::until_round), an
+    /// unfinished round stops the job with an error, which the job must pass on.
+    pub fn run_round<T: Serialize + DeserializeOwned + Send>(
+        &self,
+        round: &Round,
+        task: impl Fn(usize) -> Result<T> + Sync,
+        each: impl FnMut(T),
+    ) -> Result<()> {
+        if !self.is_to_stop() || !round.tasks.clone().any(|number| self.is_left(round, number)) {
+            return self.run(&round.stage, round.tasks.clone(), task, each);
+        }
+        if matches!(self.role, Role::Shard(_)) {
+            self.run_shard(round.clone(), task)?;
+        }
+        self.stop_at(round.clone())
+    }
+
+    /// Says that no round follows. Within [`until_round`](Self::until_round) this stops a run that shares the
+    /// folder, so that only one does the rest.
+    pub fn end_rounds(&self) -> Result<()> {
+        if self.is_to_stop() && self.role != Role::Whole { self.stop_at(Round::default()) } else { Ok(()) }
+    }
+
+    /// Takes a `job` in this workspace as far as its first unfinished [round](Self::run_round). A shard does its
+    /// share of that round; any other run leaves all of it to shards.
+    ///
+    /// ```
+    /// use metamdp::data::{Reached, Round, Workspace};
+    /// let job = |workspace: &Workspace| {
+    ///     let mut sum = 1;
+    ///     for tasks in [0..4, 4..8] {
+    ///         let earlier = sum;
+    ///         workspace.run_round(&Round::new("step", tasks), |task| Ok(earlier * task), |part| sum += part)?;
+    ///     }
+    ///     workspace.end_rounds().map(|()| sum)
+    /// };
+    /// let (folder, settings) = (tempfile::tempdir()?, serde_json::json!({}));
+    /// for shard in ["1/2", "2/2", "1/2", "2/2"] {
+    ///     let workspace = Workspace::open(&folder, &settings, Some(shard.parse()?))?;
+    ///     assert!(matches!(workspace.until_round(|| job(&workspace))?, Reached::Round(_)));
+    /// }
+    /// let workspace = Workspace::open(&folder, &settings, None)?;
+    /// assert!(matches!(workspace.until_round(|| job(&workspace))?, Reached::End(161)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn until_round<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<Reached<T>> {
+        self.set_stop(Some(Stop::Wanted));
+        match (job(), self.set_stop(None)) {
+            (Err(Error::Cancelled), Some(Stop::At(round))) => Ok(Reached::Round(round)),
+            (outcome, _) => outcome.map(Reached::End),
+        }
+    }
+
+    /// Does this workspace's shard of a `round`, for a later [`run`](Self::run) to find.
     pub fn run_shard<T: Serialize + DeserializeOwned + Send>(
         &self,
-        tasks: usize,
+        round: impl Into<Round>,
         task: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<()> {
-        let shard = self.shard.map_or(Shard::new(1, 1), Ok)?;
+        let (round, shard) = (round.into(), if let Role::Shard(shard) = self.role { shard } else { Shard::new(1, 1)? });
         self.divide(shard.count())?;
-        let share: Vec<usize> = shard.tasks(tasks).collect();
-        share.chunks(TASKS_AT_ONCE).try_for_each(|numbers| self.run_together(Self::SHARED, numbers, &task).map(drop))
+        let share: Vec<usize> = round.share_of(shard).collect();
+        share.chunks(TASKS_AT_ONCE).try_for_each(|numbers| self.run_together(&round.stage, numbers, &task).map(drop))
     }
 
     /// Records that the job is divided among so many `shards`.
     pub fn divide(&self, shards: usize) -> Result<()> {
         let sharding = Sharding { shards: Shard::new(1, shards)?.count() };
-        self.checkpoint(SHARDING).map_or(Ok(()), |path| save_json(path, &sharding))
+        self.checkpoints().map_or(Ok(()), |checkpoints| save_json(sharding_file(checkpoints), &sharding))
     }
 
-    /// The number of shards that the job was last divided among, if it ever was.
+    /// The number of shards that the job was last divided among, if that is known.
     pub fn shards(&self) -> Result<Option<usize>> {
-        let path = self.checkpoint(SHARDING).filter(|path| path.exists());
-        path.map(|path| load_json(path).map(|Sharding { shards }| shards)).transpose()
+        Ok(self.checkpoints().and_then(shards_of))
     }
 
-    /// The shards that have some of the shared tasks `0..tasks` left to do. An undivided job is one shard.
-    pub fn unfinished_shards(&self, tasks: usize) -> Result<Vec<Shard>> {
-        let shards = self.shards()?.unwrap_or(1);
-        let is_left = |number| self.checkpoint(&file_name(Self::SHARED, number)).is_some_and(|path| !path.exists());
+    /// The shards that have some of a `round` left to do. An undivided job is one shard.
+    pub fn unfinished_shards(&self, round: impl Into<Round>) -> Result<Vec<Shard>> {
+        let (round, shards) = (round.into(), self.shards()?.unwrap_or(1));
         let mut unfinished = (1..=shards).map(|number| Shard::new(number, shards)).collect::<Result<Vec<_>>>()?;
-        unfinished.retain(|shard| shard.tasks(tasks).any(is_left));
+        unfinished.retain(|&shard| round.share_of(shard).any(|number| self.is_left(&round, number)));
         Ok(unfinished)
     }
 
     /// Copies in the finished tasks of `other`, a folder that must hold a job of the same settings `S`.
     pub fn import<S: Serialize + DeserializeOwned>(&self, other: impl AsRef<Path>) -> Result<()> {
-        let (Some(own), other) = (self.path(), other.as_ref()) else { return Ok(()) };
-        require_same(other, &settings_of::<S>(other)?, &settings_of::<S>(own)?)?;
-        for name in names_in(&other.join(CHECKPOINTS)) {
-            let [source, copy] = [other, own].map(|folder| folder.join(CHECKPOINTS).join(&name));
-            if source.extension() == Some("json".as_ref()) && !copy.exists() {
-                let bytes = fs::read(&source).map_err(|cause| Error::read(&source, cause))?;
-                write_atomically(copy, |file| file.write_all(&bytes))?;
-            }
-        }
-        Ok(())
+        let (Some(own), other) = (&self.folder, other.as_ref()) else { return Ok(()) };
+        require_same(other, &settings_of::<S>(other)?, &settings_of::<S>(&own.path)?)?;
+        let theirs = checkpoints_of(other)?;
+        own.checkpoints.import(&theirs)?;
+        shards_of(&own.checkpoints).or(shards_of(&theirs)).map_or(Ok(()), |shards| self.divide(shards))
     }
 
     /// Removes the finished tasks, once what they led to is saved.
     pub fn tidy(&self) -> Result<()> {
-        let Some(folder) = self.folder.as_ref().filter(|_| self.shard.is_none()) else { return Ok(()) };
-        let path = folder.path.join(CHECKPOINTS);
+        let Some(folder) = self.folder.as_ref().filter(|_| self.role == Role::Whole) else { return Ok(()) };
+        let path = &folder.checkpoints.path;
         if path.exists() {
-            fs::remove_dir_all(&path).map_err(|source| Error::write(path, source))?;
+            fs::remove_dir_all(path).map_err(|source| Error::write(path, source))?;
         }
         folder.remove_leftovers()
     }
@@ -177,7 +232,7 @@ impl Workspace {
         let work = |_: rayon::BroadcastContext<'_>| {
             let mut results = Vec::new();
             while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let result = self.recall_or(&file_name(stage, number), || task(number));
+                let result = self.recall_or(&Checkpoints::name(stage, number), || task(number));
                 if result.is_err() {
                     next.store(numbers.len(), Ordering::Relaxed);
                 }
@@ -191,29 +246,48 @@ impl Workspace {
     }
 
     fn recall_or<T: Serialize + DeserializeOwned>(&self, name: &str, task: impl FnOnce() -> Result<T>) -> Result<T> {
-        let path = self.checkpoint(name);
-        let earlier = path.as_ref().filter(|path| path.exists());
-        let checkpoint = match earlier {
-            Some(path) => load_json(path)?,
-            None => {
-                let checkpoint = Checkpoint { result: task()? };
-                path.as_ref().map_or(Ok(()), |path| save_json(path, &checkpoint))?;
-                checkpoint
-            }
-        };
-        match &self.progress {
-            Some(progress) if earlier.is_some() => progress.skip(1),
-            Some(progress) => progress.advance(1)?,
-            None => {}
+        if let Some(result) = self.checkpoints().and_then(|checkpoints| checkpoints.load(name)) {
+            self.progress.iter().for_each(|progress| progress.skip(1));
+            return Ok(result);
         }
-        Ok(checkpoint.result)
+        if let Some(path) = self.checkpoints().map(|all| all.path.join(name)).filter(|path| path.exists()) {
+            self.told_of_damage.call_once(|| {
+                warn(format_args!("{} is damaged or from another job; such tasks are done again", path.display()));
+            });
+        }
+        let result = task()?;
+        self.checkpoints().map_or(Ok(()), |checkpoints| checkpoints.save(name, &result))?;
+        self.progress.as_ref().map_or(Ok(()), |progress| progress.advance(1))?;
+        Ok(result)
     }
 
-    fn checkpoint(&self, name: &str) -> Option<PathBuf> {
-        self.path().map(|path| path.join(CHECKPOINTS).join(name))
+    fn checkpoints(&self) -> Option<&Checkpoints> {
+        self.folder.as_ref().map(|folder| &folder.checkpoints)
+    }
+
+    fn is_left(&self, round: &Round, number: usize) -> bool {
+        self.checkpoints().is_some_and(|checkpoints| !checkpoints.has(&Checkpoints::name(&round.stage, number)))
+    }
+
+    fn is_to_stop(&self) -> bool {
+        self.stop.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
+    fn set_stop(&self, stop: Option<Stop>) -> Option<Stop> {
+        std::mem::replace(&mut self.stop.lock().unwrap_or_else(PoisonError::into_inner), stop)
+    }
+
+    fn stop_at(&self, round: Round) -> Result<()> {
+        self.set_stop(Some(Stop::At(round)));
+        Err(Error::Cancelled)
     }
 }
 
-fn file_name(stage: &str, number: usize) -> String {
-    format!("{stage}-{}.json", number + 1)
+fn sharding_file(checkpoints: &Checkpoints) -> PathBuf {
+    checkpoints.path.join("shards.json")
+}
+
+fn shards_of(checkpoints: &Checkpoints) -> Option<usize> {
+    let Sharding { shards } = load_json(sharding_file(checkpoints)).ok()?;
+    Shard::new(1, shards).ok().map(Shard::count)
 }

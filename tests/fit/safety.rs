@@ -5,7 +5,7 @@ use crate::{
     common::cli::{command, refuse, succeed},
     study::{Study, files},
 };
-use metamdp::data::{Table, Workspace};
+use metamdp::data::{Table, Workspace, state_size, write_atomically};
 use serde_json::json;
 use std::{
     fs,
@@ -159,4 +159,82 @@ fn what_a_killed_run_left_is_removed_but_not_what_another_is_writing() {
     writer.lock().unwrap();
     succeed(&["data", &study.trials, "--out", &study.path("clean.csv")]);
     assert_eq!([abandoned, in_use].map(|path| Path::new(&path).exists()), [false, true]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_has_no_name_until_it_is_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, names) = (folder.path().join("large.csv"), || fs::read_dir(&folder).unwrap().count());
+    write_atomically(&path, |file| file.write_all(&[0; 100_000]).inspect(|()| assert_eq!(names(), 0))).unwrap();
+    assert_eq!((names(), path.metadata().unwrap().len()), (1, 100_000));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_output_larger_than_its_disk_is_refused_with_its_size() {
+    let refusal = state_size(Study::new().path("new/traces.csv"), 2.7e19).unwrap_err().to_string();
+    assert!(refusal.contains("about 27000000000.0 GB") && refusal.contains("has room for"), "{refusal}");
+}
+
+/// The results of four tasks in the folder `job`, and those that had to be done.
+fn four_tasks(job: &str, seed: usize) -> (Vec<usize>, Vec<usize>) {
+    let (done, mut results) = (std::sync::Mutex::new(Vec::new()), Vec::new());
+    let task = |number| {
+        done.lock().unwrap().push(number);
+        Ok(seed + number)
+    };
+    let workspace = Workspace::open(job, &json!({ "seed": seed }), None).unwrap();
+    workspace.run(Workspace::SHARED, 0..4, task, |result| results.push(result)).unwrap();
+    let mut done = done.into_inner().unwrap();
+    done.sort_unstable();
+    (results, done)
+}
+
+#[test]
+fn an_empty_altered_or_foreign_checkpoint_is_done_again() {
+    let study = Study::new();
+    let [own, other] = ["own", "other"].map(|name| study.path(name));
+    let checkpoint = |job: &str, number: usize| format!("{job}/checkpoints/point-{number}.json");
+    four_tasks(&own, 100);
+    four_tasks(&other, 200);
+    let read = |job, number| fs::read_to_string(checkpoint(job, number)).unwrap();
+    let unstamped = r#"{"format": 1, "result": 7}"#.to_owned();
+    for wrong in [String::new(), read(&other, 2), read(&own, 3), read(&own, 2).replace(":101}", ":7}"), unstamped] {
+        fs::write(checkpoint(&own, 2), &wrong).unwrap();
+        let unfinished = Workspace::open(&own, &json!({ "seed": 100 }), None).unwrap().unfinished_shards(4).unwrap();
+        assert_eq!(unfinished.len(), 1, "{wrong}");
+        assert_eq!(four_tasks(&own, 100), (vec![100, 101, 102, 103], vec![1]), "{wrong}");
+    }
+}
+
+#[test]
+fn a_job_without_stamps_keeps_its_sound_checkpoints_even_through_a_merge() {
+    let study = Study::new();
+    let [old, merged] = ["old", "merged"].map(|name| study.path(name));
+    fs::create_dir_all(format!("{old}/checkpoints")).unwrap();
+    fs::write(format!("{old}/settings.json"), r#"{"format": 1, "version": "0.1.0", "seed": 100}"#).unwrap();
+    for (name, text) in [("point-1", r#"{"format": 1, "result": 7}"#), ("point-2", ""), ("shards", "")] {
+        fs::write(format!("{old}/checkpoints/{name}.json"), text).unwrap();
+    }
+    Workspace::open(&merged, &json!({ "seed": 100 }), None).unwrap().import::<serde_json::Value>(&old).unwrap();
+    for job in [old, merged] {
+        assert_eq!(four_tasks(&job, 100), (vec![7, 101, 102, 103], vec![1, 2, 3]));
+    }
+}
+
+#[test]
+fn saved_json_beyond_its_limit_is_refused_briefly() {
+    let study = Study::new();
+    let (job, policies) = (study.path("job"), study.path("policies.json"));
+    fs::create_dir(&job).unwrap();
+    let fill = |path: &str, bytes| fs::File::create(path).unwrap().set_len(bytes).unwrap();
+    fill(&format!("{job}/settings.json"), 90_000_000);
+    refuse(&["resume", &job], &["settings.json", "limit of 4 MB"]);
+    for (bytes, limit) in [(20_000_000, "limit of 16 MB"), (2_000_000_000, "limit of 1.0 GB")] {
+        fill(&policies, bytes);
+        refuse(&["evaluate", "--policies", &policies], &["policies.json", limit]);
+    }
+    fs::write(&policies, json!({ "format": "long".repeat(100_000) }).to_string()).unwrap();
+    assert!(command(&["evaluate", "--policies", &policies]).output().unwrap().stderr.len() < 1000);
 }

@@ -7,6 +7,8 @@ mod common;
 mod addm;
 #[cfg(feature = "cli")]
 mod commands;
+mod folders;
+mod limits;
 mod measures;
 mod page;
 mod people;

@@ -62,7 +62,12 @@ fn every_measure_gives_what_was_worked_out_by_hand() {
     for (name, pairs) in fractions {
         assert_eq!(trials.each_ref().map(|trial| observations(name, trial)), pairs.map(|pair| [pair]), "{name}");
     }
-    assert_eq!(expected.len() + fractions.len(), Measure::all().count());
+    let timed = trials[0].clone().with_rt_ms(900.0).unwrap();
+    let of_time = [("", (900.0, 1.0)), ("_by_difficulty", (2.0, 900.0)), ("_by_mean_rating", (4.0, 900.0))];
+    for (name, pair) in of_time.map(|(end, pair)| (format!("response_time{end}"), pair)) {
+        assert_eq!([observations(&name, &timed), observations(&name, &trials[0])], [vec![pair], vec![]], "{name}");
+    }
+    assert_eq!(expected.len() + fractions.len() + of_time.len(), Measure::all().count());
 }
 
 #[test]

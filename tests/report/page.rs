@@ -161,3 +161,11 @@ fn the_policy_map_shows_which_beliefs_are_sampled() {
         assert!(relative_mean.abs() < 1e-6 || sampled == f64::from(relative_mean > 0.0), "{row:?}");
     }
 }
+
+#[test]
+fn the_summary_has_the_shares_of_items_seen_and_of_looks_that_return() {
+    let looks = [(0, 100.0), (1, 100.0), (0, 100.0), (2, 100.0)];
+    let (_, page) = save(Report::new([Study::new(dataset([trial(&[1.0; 5], 0, &looks)]))]));
+    let cells: Vec<&str> = page.split("</td>").filter_map(|cell| cell.rsplit('>').next()).collect();
+    assert!(cells.windows(3).any(|cells| cells == ["4.00", "0.600", "0.250"]), "{cells:?}");
+}

@@ -2,7 +2,7 @@
 
 /// Runs of equally many points of a lattice, so that whole ratings fill every bin alike.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bins {
+pub(crate) struct EqualBins {
     /// The first lattice point of the first bin, and the distance to the next.
     start: f64,
     step: f64,
@@ -10,7 +10,7 @@ pub(crate) struct Bins {
     pub count: usize,
 }
 
-impl Bins {
+impl EqualBins {
     pub fn whole_numbers(first: usize, count: usize) -> Self {
         Self { start: first as f64, step: 1.0, points: 1.0, count }
     }

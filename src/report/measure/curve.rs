@@ -1,6 +1,6 @@
 //! Binned means and densities, with bootstrap intervals.
 
-use super::{Bins, Response};
+use super::{EqualBins, Response};
 use crate::{math::stats::quantile, rng::SimRng, trial::Trial};
 use std::collections::BTreeMap;
 
@@ -30,7 +30,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn of(observations: impl Iterator<Item = (f64, f64)>, bins: &Bins) -> Self {
+    pub fn of(observations: impl Iterator<Item = (f64, f64)>, bins: &EqualBins) -> Self {
         let mut tally = Self { bins: vec![(0.0, 0.0); bins.count], all: 0.0 };
         for (x, y) in observations {
             tally.all += 1.0;
@@ -42,7 +42,7 @@ impl Tally {
         tally
     }
 
-    fn pooled<'a>(parts: impl Iterator<Item = &'a Self>, bins: &Bins) -> Self {
+    fn pooled<'a>(parts: impl Iterator<Item = &'a Self>, bins: &EqualBins) -> Self {
         parts.fold(Self::of(std::iter::empty(), bins), |mut total, part| {
             total.all += part.all;
             total.bins.iter_mut().zip(&part.bins).for_each(|(sum, bin)| *sum = (sum.0 + bin.0, sum.1 + bin.1));
@@ -50,7 +50,7 @@ impl Tally {
         })
     }
 
-    pub fn curve(&self, response: Response, bins: &Bins) -> Curve {
+    pub fn curve(&self, response: Response, bins: &EqualBins) -> Curve {
         let bin = |(index, &(count, sum)): (usize, &(f64, f64))| {
             let y = match response {
                 Response::Mean | Response::Probability => sum / count,
@@ -79,7 +79,7 @@ pub(super) fn resampling_units<'a>(trials: &[&'a Trial]) -> Vec<Vec<&'a Trial>> 
 }
 
 /// The curve of all `units`, with a 95% percentile interval in each bin that two or more of them reach.
-pub(super) fn bootstrap(units: &[Tally], response: Response, bins: &Bins, seed: u64) -> Curve {
+pub(super) fn bootstrap(units: &[Tally], response: Response, bins: &EqualBins, seed: u64) -> Curve {
     let mut rng = SimRng::new(seed);
     let mut resample = || Tally::pooled(units.iter().map(|_| &units[rng.index(units.len())]), bins);
     let resamples: Vec<Curve> = (0..RESAMPLES).map(|_| resample().curve(response, bins)).collect();

@@ -5,7 +5,7 @@ mod catalogue;
 mod curve;
 mod observe;
 
-pub(super) use bins::Bins;
+pub(super) use bins::EqualBins;
 pub(super) use catalogue::GROUPS;
 pub(super) use curve::MIN_SUBJECTS;
 pub(super) use observe::READING_MS;
@@ -14,7 +14,7 @@ use super::{Panel, Series, Study, study::Sample};
 use crate::{
     error::{Error, Result},
     files::{Cell, Table},
-    trial::Trial,
+    trial::{Gaze, Trial},
 };
 use curve::{Curve, Tally};
 
@@ -39,9 +39,18 @@ pub struct Measure {
     /// The kind and label of each axis.
     pub(super) x: (Predictor, &'static str),
     pub(super) y: (Response, &'static str),
-    needs_three_items: bool,
+    needs: Needs,
     pub(super) effect: Option<Effect>,
     observe: fn(&Trial) -> Vec<(f64, f64)>,
+}
+
+/// The least that a trial must hold for a measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Needs {
+    Shares,
+    Totals,
+    Sequence,
+    SequenceOfThree,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,13 +103,25 @@ impl Measure {
         self.name
     }
 
+    /// The names of the measures that trials of so many `items` would give, if they held more than this `gaze`.
+    pub fn left_out(gaze: Gaze, items: usize) -> Vec<&'static str> {
+        let is_lost = |measure: &&Self| measure.applies(Gaze::Sequences, items) && !measure.applies(gaze, items);
+        Self::all().filter(is_lost).map(Self::name).collect()
+    }
+
+    fn applies(&self, gaze: Gaze, items: usize) -> bool {
+        match self.needs {
+            Needs::Shares => true,
+            Needs::Totals => gaze <= Gaze::Totals,
+            Needs::Sequence => gaze == Gaze::Sequences,
+            Needs::SequenceOfThree => gaze == Gaze::Sequences && items == 3,
+        }
+    }
+
     /// The `(x, y)` pairs that `trial` contributes, if any. A yes or no is 1 or 0; in a distribution of
     /// x, y is always 1.
     pub fn observations(&self, trial: &Trial) -> Vec<(f64, f64)> {
-        if trial.sequence().is_none() {
-            return Vec::new();
-        }
-        if self.needs_three_items && trial.ratings.len() != 3 {
+        if !self.applies(trial.gaze(), trial.ratings.len()) {
             return Vec::new();
         }
         let mut observations = (self.observe)(trial);
@@ -160,17 +181,17 @@ impl Measure {
         std::iter::once(curve::bootstrap(&units, self.y.0, &bins, seed)).chain(models).collect()
     }
 
-    fn bins(&self, sample: &Sample) -> Option<Bins> {
+    fn bins(&self, sample: &Sample) -> Option<EqualBins> {
         let values: Vec<f64> = sample.people.iter().flat_map(|trial| self.observations(trial)).map(|xy| xy.0).collect();
         let count = if sample.is_one_subject { SUBJECT_BINS } else { GROUP_BINS };
         let count = if matches!(self.y.0, Response::Density | Response::Frequency) { count * 3 / 2 } else { count };
         match self.x.0 {
-            Predictor::Position => (!values.is_empty()).then(|| Bins::whole_numbers(1, observe::FINAL as usize)),
-            Predictor::Rating => Bins::covering(values, count, None),
-            Predictor::Count => Bins::covering(values, count, Some((0.0, 1.0))),
+            Predictor::Position => (!values.is_empty()).then(|| EqualBins::whole_numbers(1, observe::FINAL as usize)),
+            Predictor::Rating => EqualBins::covering(values, count, None),
+            Predictor::Count => EqualBins::covering(values, count, Some((0.0, 1.0))),
             // Models that sample every 100 ms would give jagged curves in bins of any other width.
-            Predictor::Time => Bins::covering(values, count, Some((0.0, 100.0))),
-            Predictor::Clock => Bins::covering(values, count, Some((50.0, 100.0))),
+            Predictor::Time => EqualBins::covering(values, count, Some((0.0, 100.0))),
+            Predictor::Clock => EqualBins::covering(values, count, Some((50.0, 100.0))),
         }
     }
 

@@ -15,11 +15,21 @@ const MAX_READINGS: usize = 1000;
 
 /// An item's value less the mean of the others'.
 fn relative(values: &[f64], item: usize) -> f64 {
-    values[item] - (values.iter().sum::<f64>() - values[item]) / (values.len() - 1) as f64
+    relatives(values)(item)
+}
+
+/// As [`relative`], for many items at the cost of one.
+fn relatives(values: &[f64]) -> impl Fn(usize) -> f64 {
+    let sum: f64 = values.iter().sum();
+    move |item| values[item] - (sum - values[item]) / (values.len() - 1) as f64
 }
 
 fn best_relative_rating(trial: &Trial) -> f64 {
     relative(&trial.ratings, Leaders::of(trial.ratings.iter().copied()).leader)
+}
+
+fn mean_rating(trial: &Trial) -> f64 {
+    trial.ratings.iter().sum::<f64>() / trial.ratings.len() as f64
 }
 
 /// The time spent on each of the trial's items during `fixations`.
@@ -50,7 +60,8 @@ fn advantage_over_alternative(times: &[f64], from: usize, to: usize) -> f64 {
 }
 
 pub(super) fn choice(trial: &Trial) -> Observations {
-    of_left(trial, |item| (relative(&trial.ratings, item), f64::from(trial.choice == item)))
+    let rating = relatives(&trial.ratings);
+    of_left(trial, |item| (rating(item), f64::from(trial.choice == item)))
 }
 
 pub(super) fn total_time(trial: &Trial) -> Observations {
@@ -62,7 +73,19 @@ pub(super) fn time_by_difficulty(trial: &Trial) -> Observations {
 }
 
 pub(super) fn time_by_mean_rating(trial: &Trial) -> Observations {
-    vec![(trial.ratings.iter().sum::<f64>() / trial.ratings.len() as f64, trial.total_fixation_ms())]
+    vec![(mean_rating(trial), trial.total_fixation_ms())]
+}
+
+pub(super) fn response_time(trial: &Trial) -> Observations {
+    Vec::from_iter(trial.rt_ms().map(|time| (time, 1.0)))
+}
+
+pub(super) fn response_time_by_difficulty(trial: &Trial) -> Observations {
+    Vec::from_iter(trial.rt_ms().map(|time| (best_relative_rating(trial), time)))
+}
+
+pub(super) fn response_time_by_mean_rating(trial: &Trial) -> Observations {
+    Vec::from_iter(trial.rt_ms().map(|time| (mean_rating(trial), time)))
 }
 
 pub(super) fn fixation_count(trial: &Trial) -> Observations {
@@ -94,8 +117,9 @@ pub(super) fn more_seen_next(trial: &Trial) -> Observations {
 }
 
 pub(super) fn time_share(trial: &Trial) -> Observations {
-    let (times, total) = (dwell(trial, &trial.fixations), trial.total_fixation_ms());
-    of_left(trial, |item| (relative(&trial.ratings, item), times[item] / total))
+    let (times, total) = (trial.dwell_times_ms(), trial.total_fixation_ms());
+    let rating = relatives(&trial.ratings);
+    of_left(trial, |item| (rating(item), times[item] / total))
 }
 
 pub(super) fn first_duration(trial: &Trial) -> Observations {
@@ -135,8 +159,9 @@ pub(super) fn last_fixated_chosen(trial: &Trial) -> Observations {
 }
 
 pub(super) fn choice_by_time(trial: &Trial) -> Observations {
-    let times = dwell(trial, &trial.fixations);
-    of_left(trial, |item| (relative(&times, item), f64::from(trial.choice == item)))
+    let times = trial.dwell_times_ms();
+    let time = relatives(&times);
+    of_left(trial, |item| (time(item), f64::from(trial.choice == item)))
 }
 
 pub(super) fn first_fixated_chosen(trial: &Trial) -> Observations {

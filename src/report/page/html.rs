@@ -9,7 +9,7 @@ use crate::{
         plot::css_colour,
         subjects::{self, MAX_DRAWN, Prevalence},
     },
-    trial::TrialSummary,
+    trial::{Gaze, Trial, TrialSummary},
 };
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
@@ -32,6 +32,7 @@ pub(super) fn page(report: &Report, groups: &[(&str, Vec<Card>)], cohorts: &[Coh
                 header {
                     h1 { (report.title) }
                     @for note in &report.notes { p { (note) } }
+                    @for note in report.studies.iter().flat_map(Study::omissions) { p { (note) } }
                     p.aside {
                         "Bars are 95% bootstrap intervals over subjects, or over trials where there are fewer than "
                         (MIN_SUBJECTS) " subjects. Bins cover the middle 95% of the people's values."
@@ -133,22 +134,43 @@ fn designs(studies: &[Study]) -> Table {
 
 fn behaviour(studies: &[Study]) -> Table {
     let rounded = |value: Option<f64>, digits: usize| Cell::from(value.map(|value| format!("{value:.digits$}")));
-    let columns = ["Data set", "", "Total fixation time (ms)", "Fixations", "P(best chosen)", "P(last fixated chosen)"];
+    let columns = [
+        "Data set",
+        "",
+        "Response time (ms)",
+        "Total fixation time (ms)",
+        "Fixations",
+        "Items seen",
+        "Looks that return",
+        "P(best chosen)",
+        "P(last fixated chosen)",
+    ];
     let mut table = Table::new(columns);
     for study in studies {
         for (name, trials) in study.series() {
             let summary = TrialSummary::of(trials.trials());
+            let seen: usize = trials.trials().iter().map(items_seen).sum();
             table.push([
                 if name == study.label { study.people().name() } else { "" }.into(),
                 name.into(),
-                rounded(Some(summary.mean_total_fixation_ms), 0),
+                rounded(summary.mean_rt_ms, 0),
+                rounded((trials.gaze() != Gaze::Shares).then_some(summary.mean_total_fixation_ms), 0),
                 rounded(summary.mean_fixations, 2),
+                rounded(Some(seen as f64 / (summary.trials * trials.items()) as f64), 3),
+                rounded(summary.fixations.filter(|&all| all > 0).map(|all| 1.0 - seen as f64 / all as f64), 3),
                 rounded(summary.p_best_ties_excluded, 3),
                 rounded(summary.p_last_fixated_chosen, 3),
             ]);
         }
     }
     table
+}
+
+fn items_seen(trial: &Trial) -> usize {
+    match trial.sequence() {
+        Some(fixations) => BTreeSet::from_iter(fixations.iter().map(|fixation| fixation.item)).len(),
+        None => trial.dwell_times_ms().into_iter().filter(|&time| time > 0.0).count(),
+    }
 }
 
 fn effects(cohort: &Cohort) -> Table {

@@ -9,10 +9,17 @@ use super::{
 };
 use crate::{
     error::{Result, within},
-    files::{Cell, Guard, Table, write_atomically},
+    files::{Cell, Guard, Table, manifest::Manifest, text::valid_markup},
+    observer::{Progress, inform},
+    trial::Dataset,
 };
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
+
+const PAGE: &str = "index.html";
+
+/// A path inside the report's folder, and its contents.
+type File = (String, Vec<u8>);
 
 /// The measures of `overview.svg`.
 const OVERVIEW: [&str; 4] = ["choice", "duration_by_position", "time_share", "last_fixated_chosen"];
@@ -85,34 +92,65 @@ impl Report {
 
     /// The guard on a report in `folder`, to check before the models are simulated.
     pub fn guard(folder: impl AsRef<Path>) -> Guard {
-        Guard::new().folder(folder, ["index.html", "overview.svg", "overview.csv"])
+        Guard::new().folder(folder, [PAGE, "overview.svg", "overview.csv"])
+    }
+
+    /// As [`guard`](Self::guard), with the files of each of the report's `datasets` too.
+    pub fn guard_for(folder: impl AsRef<Path>, datasets: &[Dataset]) -> Guard {
+        let mut names = Vec::new();
+        for (index, dataset) in datasets.iter().enumerate() {
+            let own = file_name(index, dataset.name());
+            let measures = Measure::all().map(|measure| format!("{own}/{}", measure.name()));
+            let subjects = dataset.by_subject().into_iter().take(subjects::MAX_DRAWN).enumerate();
+            let figures = measures.chain(subjects.map(|(index, (name, _))| subject_path(&own, index, name)));
+            names.extend(figures.flat_map(|path| [format!("{path}.svg"), format!("{path}.csv")]));
+            names.extend([format!("{own}/effects.csv"), format!("{own}/slopes.csv")]);
+        }
+        Self::guard(&folder).folder(folder, names)
     }
 
     /// Writes `index.html`, which needs no other file, and returns its path. Beside it go `overview.svg` and
     /// a folder for each data set, with every figure as SVG and CSV. `seed` fixes the bootstrap.
+    ///
+    /// The files of an earlier report there are removed. No other file is, and rather than replace one it refuses.
     pub fn save(&self, folder: impl AsRef<Path>, seed: u64) -> Result<PathBuf> {
         within("studies", self.studies.len(), 1..=100)?;
         let folder = folder.as_ref();
+        Self::guard(folder).check()?;
+        self.studies.iter().flat_map(Study::omissions).for_each(inform);
+        let page = folder.join(PAGE);
+        Manifest::of(folder).replace_run("report", &self.files(seed)?, links_of(&page)).map(|()| page)
+    }
+
+    fn files(&self, seed: u64) -> Result<Vec<File>> {
         let folders: Vec<String> =
             self.studies.iter().enumerate().map(|(index, study)| file_name(index, study.people().name())).collect();
-        let card = |measure| self.measure_card(measure, &folders, seed);
-        let mut groups =
-            Vec::from(GROUPS.map(|(name, measures)| (name, measures.par_iter().map(card).collect::<Vec<_>>())));
+        // Each trial is gone through once for each measure, and then once more for its subject.
+        let (trials, measures) = (self.studies.iter().map(Study::size).sum::<u64>(), Measure::all().count() as u64);
+        let progress = Progress::start("Drawing", 2 * trials * measures);
+        let card = |measure| {
+            let card = self.measure_card(measure, &folders, seed);
+            progress.advance(trials).map(|()| card)
+        };
+        let groups =
+            GROUPS.iter().map(|&(name, measures)| Ok((name, measures.par_iter().map(card).collect::<Result<_>>()?)));
+        let mut groups: Vec<(&str, Vec<Card>)> = groups.collect::<Result<_>>()?;
         groups.push(("Policy", self.models_with_policies().map(|model| self.policy_card(model, &folders)).collect()));
         groups.iter_mut().for_each(|group| group.1.retain(|card| !card.panels.is_empty()));
         groups.retain(|group| !group.1.is_empty());
-        let cohorts = self.studies.iter().zip(&folders);
-        let cohorts: Vec<_> =
-            cohorts.map(|(study, folder)| Cohort { study, folder, subjects: subjects::analyse(study, seed) }).collect();
+        let cohorts =
+            self.studies.iter().zip(&folders).map(|(study, folder)| {
+                Ok(Cohort { study, folder, subjects: subjects::analyse(study, seed, &progress)? })
+            });
+        let cohorts: Vec<_> = cohorts.collect::<Result<_>>()?;
 
-        for (path, panel) in groups.iter().flat_map(|group| &group.1).flat_map(|card| &card.panels) {
-            Figure::new("", [panel.clone()]).save(folder, path)?;
-        }
-        self.overview(seed).save(folder, "overview")?;
-        cohorts.iter().try_for_each(|cohort| cohort.save(folder))?;
-        let (page, path) = (html::page(self, &groups, &cohorts, seed).into_string(), folder.join("index.html"));
-        write_atomically(&path, |file| file.write_all(page.as_bytes()))?;
-        Ok(path)
+        let panels = groups.iter().flat_map(|group| &group.1).flat_map(|card| &card.panels);
+        let mut files =
+            Vec::from_iter(panels.flat_map(|(path, panel)| figure_files(path, &Figure::new("", [panel.clone()]))));
+        files.extend(figure_files("overview", &self.overview(seed)));
+        files.extend(cohorts.iter().flat_map(Cohort::files));
+        files.push((PAGE.into(), valid_markup(&html::page(self, &groups, &cohorts, seed).into_string()).into()));
+        Ok(files)
     }
 
     /// The panels of a measure, on one y axis where the data sets are comparable.
@@ -156,15 +194,15 @@ impl Cohort<'_> {
     /// The subjects that have panels, with their files' path less the extension.
     fn drawn(&self) -> impl IndexedParallelIterator<Item = (String, &Subject<'_>)> {
         let subjects = self.subjects.par_iter().take(subjects::MAX_DRAWN).enumerate();
-        subjects
-            .map(|(index, subject)| (format!("{}/subjects/{}", self.folder, file_name(index, subject.name)), subject))
+        subjects.map(|(index, subject)| (subject_path(self.folder, index, subject.name), subject))
     }
 
-    fn save(&self, folder: &Path) -> Result<()> {
-        self.drawn().try_for_each(|(path, subject)| {
+    fn files(&self) -> Vec<File> {
+        let figures = self.drawn().flat_map_iter(|(path, subject)| {
             let title = format!("{}: subject {}", self.study.people().name(), subject.name);
-            Figure::new(title, subject.panels.clone()).columns(4).save(folder, &path)
-        })?;
+            figure_files(&path, &Figure::new(title, subject.panels.clone()).columns(4))
+        });
+        let mut files: Vec<File> = figures.collect();
         let mut effects = Table::new(["measure", "effect", "series", "subjects", "showing", "credibly"]);
         for (measure, claim, counts) in subjects::effects(&self.subjects) {
             for (series, count) in self.study.names().zip(counts) {
@@ -172,9 +210,30 @@ impl Cohort<'_> {
                 effects.push(names.into_iter().chain([count.fitted, count.showing, count.credibly].map(Cell::from)));
             }
         }
-        effects.save_csv(folder.join(self.folder).join("effects.csv"))?;
-        subjects::slopes(self.study, &self.subjects).save_csv(folder.join(self.folder).join("slopes.csv"))
+        files.push(table_file(&format!("{}/effects", self.folder), &effects));
+        files.push(table_file(&format!("{}/slopes", self.folder), &subjects::slopes(self.study, &self.subjects)));
+        files
     }
+}
+
+fn figure_files(path: &str, figure: &Figure) -> [File; 2] {
+    [(format!("{path}.svg"), figure.to_svg().into()), table_file(path, &figure.table())]
+}
+
+fn table_file(path: &str, table: &Table) -> File {
+    let mut bytes = Vec::new();
+    table.write_csv(&mut bytes).expect("writing into memory cannot fail");
+    (format!("{path}.csv"), bytes)
+}
+
+/// The files that an earlier `page` links to.
+fn links_of(page: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap_or_default();
+    text.split("<a href=\"").skip(1).filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())).collect()
+}
+
+fn subject_path(folder: &str, index: usize, name: &str) -> String {
+    format!("{folder}/subjects/{}", file_name(index, name))
 }
 
 /// A name that is safe in any path or link, and distinct for each `index`.

@@ -7,6 +7,7 @@ use super::{
     series::{Ink, Mark, Point},
     style::{Area, Drawn, GREY, GRID, INK, MARGIN, PIXEL, ROW, TEXT, TICK_TEXT, font, heat, text_width, write},
 };
+use crate::files::text::valid_markup;
 use maud::{PreEscaped, html};
 use plotters::prelude::*;
 
@@ -52,8 +53,7 @@ fn svg(title: &str, (width, height): (i32, i32), draw: impl FnOnce(&Area) -> Dra
             (PreEscaped(drawing))
         }
     };
-    // XML has no way to write most control characters, even escaped.
-    document.into_string().replace(|letter: char| letter.is_control() && letter != '\n', " ")
+    valid_markup(&document.into_string())
 }
 
 fn panel(area: &Area, panel: &Panel, legend: &Legend) -> Drawn {
@@ -142,11 +142,10 @@ fn place(panel: &Panel, point: &Point) -> Option<(f64, f64)> {
     panel.x.position(point.x).zip(panel.y.position(point.y))
 }
 
-/// The ends of a point's interval. One that a logarithmic axis cannot show runs to its edge.
+/// The ends of a point's interval.
 fn interval(panel: &Panel, point: &Point) -> Option<[(f64, f64); 2]> {
     let (x, _) = place(panel, point)?;
-    let low = panel.y.position(point.low).or((point.low <= 0.0).then_some(f64::NEG_INFINITY))?;
-    Some([(x, low), (x, panel.y.position(point.high)?)])
+    Some([(x, panel.y.position(point.low)?), (x, panel.y.position(point.high)?)])
 }
 
 fn marks(chart: &mut Chart, panel: &Panel, series: &Series, colour: RGBColor) -> Drawn {
