@@ -34,7 +34,15 @@ pub fn write_atomically(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Writ
         let mut writer = BufWriter::new(file);
         write.take().map_or(Ok(()), |write| write(&mut writer)).and_then(|()| writer.flush())
     };
-    replace(path.as_ref(), &mut fill).map_err(|source| Error::write(path.as_ref(), source))
+    replace(path.as_ref(), &mut fill).map_err(|source| Error::write(path.as_ref(), unwrapped(source)))
+}
+
+/// The csv crate hides the kind of an error, such as a closed pipe.
+fn unwrapped(error: io::Error) -> io::Error {
+    match error.get_ref().and_then(|inner| inner.downcast_ref::<csv::Error>()).map(csv::Error::kind) {
+        Some(csv::ErrorKind::Io(cause)) => io::Error::new(cause.kind(), cause.to_string()),
+        _ => error,
+    }
 }
 
 fn replace(path: &Path, fill: &mut dyn FnMut(&File) -> io::Result<()>) -> io::Result<()> {

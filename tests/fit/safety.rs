@@ -238,3 +238,11 @@ fn saved_json_beyond_its_limit_is_refused_briefly() {
     fs::write(&policies, json!({ "format": "long".repeat(100_000) }).to_string()).unwrap();
     assert!(command(&["evaluate", "--policies", &policies]).output().unwrap().stderr.len() < 1000);
 }
+
+#[test]
+fn a_reader_that_stops_early_is_no_error() {
+    let (study, (reader, writer)) = (Study::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let output = command(&["data", &study.trials, "--out", "/dev/stdout"]).stdout(writer).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
