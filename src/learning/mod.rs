@@ -23,7 +23,7 @@ mod tabular;
 
 pub use bandit::{Bandit, Regret};
 pub use diffusion::{Decision, Diffusion, LikelihoodBound, Prediction, ThresholdFit, Wiener};
-pub use forgetting::{Filter, FilterSettings, FilterStep, Forgetting, VolatilityVpi};
+pub use forgetting::{Filter, FilterSettings, FilterStep, Forgetting, OpenPrior, VolatilityVpi};
 pub use q_learning::QLearner;
 pub use rule::{ActionRule, gain, vpi};
 pub use tabular::{TabularMdp, Transition};

@@ -26,7 +26,7 @@ fn filter_gives_the_reference_means() {
         ("fixed_w_0.9", &["--retention", "0.9"]),
         ("no_forgetting", &["--retention", "1"]),
     ] {
-        let output = json(&[&["filter", &file, "--column", "x"], flags].concat());
+        let output = json(&[&["filter", &file, "--column", "x", "--prior-mean=0", "--prior-beta=1"], flags].concat());
         for (index, expected) in trace[name].as_array().unwrap().iter().enumerate() {
             let step = &output["steps"][index];
             assert_eq!(step["step"], expected["step"]);
@@ -49,14 +49,37 @@ fn filter_saves_every_step_and_a_plot_but_never_over_its_input() {
 }
 
 #[test]
-fn filter_suggests_a_prior_in_the_units_of_the_series() {
+fn filter_warns_of_a_given_prior_in_other_units() {
     let (_folder, file) = series_file((0..40).map(|step| 500 + step * step % 5));
     let warning = |flags: &[&str]| {
         String::from_utf8(succeed(&[&["filter", &file, "--column", "x"], flags].concat()).stderr).unwrap()
     };
-    let first = warning(&[]);
+    assert_eq!(warning(&[]), "");
+    let first = warning(&["--prior-mean=0", "--prior-beta=1"]);
     assert!(first.starts_with("warning: the prior does not suit"), "{first}");
     assert_eq!(warning(&first.split_once("try ").unwrap().1.split_whitespace().collect::<Vec<_>>()), "");
+}
+
+#[test]
+fn filter_prints_the_prior_that_the_series_gave() {
+    let (_folder, file) = series_file((0..40).map(|step| 5e6 + 0.003 * f64::from(step * step % 7)));
+    let flags = ["filter", &file, "--column", "x"];
+    let text = String::from_utf8(succeed(&flags).stdout).unwrap();
+    let printed: Vec<&str> = text.lines().find_map(|line| line.strip_prefix("prior: ")).unwrap().split(' ').collect();
+    let [own, given] = [&[][..], &printed].map(|prior| json(&[&flags, prior].concat()));
+    assert_relative_eq!(common::number(&own["priors"]["prior_mean"]), 5e6, epsilon = 0.012);
+    let sigma = |output: &serde_json::Value| common::number(&output["steps"][39]["sigma"]);
+    assert_relative_eq!(sigma(&own), sigma(&given), max_relative = 1e-4);
+}
+
+#[test]
+fn bandit_has_the_same_regret_in_any_units() {
+    let regret = |means, sigma| {
+        let output = json(&["bandit", means, sigma, "--layers=2", "--rule=vpi", "--steps=300", "--runs=4", "--seed=1"]);
+        common::number(&output["agents"][0]["switching"]["regret"]["mean"])
+    };
+    let usual = regret("--means=-1,0,1", "--sigma=1");
+    assert_relative_eq!(regret("--means=49.99,50,50.01", "--sigma=0.01"), 0.01 * usual, max_relative = 1e-6);
 }
 
 #[test]

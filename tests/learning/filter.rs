@@ -1,7 +1,7 @@
 use crate::{any_belief, assert_digits, assert_refused, belief, common};
 use metamdp::{
     Estimate, ItemBelief, SimRng,
-    learning::{Filter, FilterSettings, FilterStep, Forgetting},
+    learning::{Filter, FilterSettings, FilterStep, Forgetting, OpenPrior},
 };
 use proptest::{collection::vec, prelude::*};
 use rayon::prelude::*;
@@ -155,4 +155,41 @@ fn a_change_differs_from_an_outlier() {
             common::assert_agrees(&what, measured, Estimate::new(means[column], errors[column]));
         }
     }
+}
+
+fn track(series: &[f64]) -> Vec<FilterStep> {
+    let mut steps = Vec::new();
+    Filter::track(FilterSettings::default(), OpenPrior::default(), series, |step| steps.push(step)).unwrap();
+    steps
+}
+
+/// Noise of 0.1, and a step from 0 to 0.4 halfway.
+fn small_step() -> Vec<f64> {
+    let rng = &mut SimRng::new(1);
+    (0..120).map(|step| if step < 60 { 0.0 } else { 0.4 } + 0.1 * rng.normal()).collect()
+}
+
+#[test]
+fn an_open_prior_follows_a_series_in_any_units() {
+    let steps = track(&small_step());
+    let FilterStep { mean, sd, sigma, .. } = steps[119];
+    assert!((mean - 0.4).abs() < 3.0 * sd && sd < 0.03 && (0.08..0.13).contains(&sigma), "{:?}", steps[119]);
+    for (origin, unit) in [(700.0, 1000.0), (-3e-6, 1e-8)] {
+        let moved = track(&Vec::from_iter(small_step().iter().map(|value| origin + unit * value)));
+        for (step, moved) in steps.iter().zip(moved) {
+            let back = [(moved.mean - origin) / unit, moved.sd / unit, moved.forgetting];
+            approx::assert_abs_diff_eq!(back[..], [step.mean, step.sd, step.forgetting], epsilon = 1e-6);
+        }
+    }
+}
+
+#[test]
+fn an_open_prior_does_not_look_ahead() {
+    let (series, steps) = (small_step(), track(&small_step()));
+    for length in [2, 3, 19, 20, 21, 70] {
+        assert_eq!(track(&series[..length]), steps[..length]);
+    }
+    let late_start = track(&[&[3.0; 30][..], &[3.001, 3.0]].concat());
+    assert!((late_start[29].mean - 3.0).abs() < 1e-12 && (1e-5..1e-3).contains(&late_start[31].sigma));
+    assert!(track(&[0.0; 3])[2].sd > 0.0);
 }

@@ -3,11 +3,12 @@
 use crate::{
     cli::{
         context::Context,
-        flags::forgetting::{Layers, PriorFlags, layers_and_retention},
+        flags::forgetting::{Layers, PriorFlags, as_flags, layers_and_retention},
     },
     error::Result,
     files::{Cell, Guard, Table},
-    learning::{ActionRule, Bandit, Filter, Forgetting, Regret},
+    learning::{ActionRule, Bandit, Filter, FilterSettings, Forgetting, Regret},
+    models::NormalInverseGamma,
     observer::Progress,
     report::{Figure, Panel, Series},
 };
@@ -89,21 +90,22 @@ impl Flags {
         })
     }
 
-    fn play(&self, seed: u64) -> Result<Vec<Agent>> {
+    /// The agents, and the prior that they share.
+    fn play(&self, seed: u64) -> Result<(Vec<Agent>, NormalInverseGamma)> {
         let stationary = Bandit::new(&self.means, self.steps)?;
         let switching = stationary.clone().switch_every(self.switch_every)?;
-        let kinds = self.forgetting();
+        let (kinds, prior) = (self.forgetting(), self.priors.open().for_arms(&self.means, self.sigma)?);
         // A fault in the last agent should not cost the runs of the others.
         kinds.iter().try_for_each(|&forgetting| Filter::new(self.priors.settings(forgetting)?).map(drop))?;
 
         let progress = Progress::start("Playing", (kinds.len() * self.rule.len()) as u64);
         let agents = kinds.iter().flat_map(|&forgetting| self.rules().map(move |rule| (forgetting, rule)));
         let play = |(forgetting, rule)| {
-            let settings = self.priors.settings(forgetting)?;
+            let settings = FilterSettings { prior, ..self.priors.settings(forgetting)? };
             let regret = |bandit: &Bandit| bandit.regret(rule, settings, self.sigma, self.runs, seed);
             Ok(Agent { forgetting, rule, regrets: [regret(&stationary)?, regret(&switching)?] })
         };
-        agents.map(play).map(|agent| progress.advance(1).and(agent)).collect()
+        Ok((agents.map(play).map(|agent| progress.advance(1).and(agent)).collect::<Result<_>>()?, prior))
     }
 }
 
@@ -112,7 +114,7 @@ pub fn outputs(flags: &Flags) -> Guard {
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    let agents = flags.play(context.seed())?;
+    let (agents, prior) = flags.play(context.seed())?;
     let mut table = Table::new(["forgetting", "rule", BANDITS[0], "median", BANDITS[1], "median"]);
     for Agent { forgetting, rule, regrets } in &agents {
         let figures = regrets.iter().flat_map(|regret| [regret.total.into(), regret.median.into()]);
@@ -124,7 +126,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
         "steps": flags.steps,
         "switch_every": flags.switch_every,
         "runs": flags.runs,
-        "priors": flags.priors.json(),
+        "priors": flags.priors.json(prior),
         "agents": agents.iter().map(agent_json).collect::<Vec<_>>(),
     });
     let title = format!("Regret in {} steps, over {} runs", flags.steps, flags.runs);
@@ -133,7 +135,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
         csv(&agents).save_csv(folder.join("regret.csv"))?;
         figure(&agents, flags.rule.len()).save(folder, "curves")
     });
-    saved.and(context.show(json, format_args!("{title}\n\n{table}")))
+    saved.and(context.show(json, format_args!("{title}\n\n{table}\nprior: {}", as_flags(prior))))
 }
 
 fn agent_json(Agent { forgetting, rule, regrets }: &Agent) -> Value {

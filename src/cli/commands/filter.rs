@@ -5,16 +5,16 @@ use crate::{
         context::{Context, print},
         flags::{
             data::SheetFlags,
-            forgetting::{Layers, PriorFlags, layers_and_retention},
+            forgetting::{Layers, PriorFlags, as_flags, layers_and_retention},
         },
     },
     data::read_series,
     error::{Error, Result},
     files::{Cell, Guard, Table, write_atomically},
     item::ItemBelief,
-    learning::{Filter, FilterStep, Forgetting},
+    learning::{Filter, FilterSettings, FilterStep, Forgetting},
     models::NormalInverseGamma,
-    observer::{Progress, warn},
+    observer::warn,
     report::{Figure, Panel, Series},
 };
 use serde::Serialize;
@@ -87,10 +87,9 @@ pub fn outputs(flags: &Flags) -> Guard {
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let settings = flags.priors.settings(flags.retention.map_or(flags.layers.into(), Forgetting::Fixed))?;
-    let filter = Filter::new(settings)?;
     let series = read_series(&flags.file, &flags.column, &flags.sheet.clone().into())?;
-    let steps = track(flags, filter, &series)?;
-    warn_of_unsuited_prior(&series, settings.prior);
+    let (steps, prior) = track(flags, settings, &series)?;
+    warn_of_unsuited_prior(&series, prior);
     if let Some(step) = steps.iter().find(|step| !step.converged) {
         warn(format_args!("the variational search did not settle at step {}, and kept its best point", step.number));
     }
@@ -101,7 +100,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let elbo: f64 = steps.iter().map(|step| step.elbo).sum();
     if context.wants_json() {
         let (layers, retention) = layers_and_retention(settings.forgetting);
-        let priors = flags.priors.json();
+        let priors = flags.priors.json(prior);
         return print_json(&Document { column: &flags.column, layers, retention, priors, elbo, steps: &steps });
     }
     let is_shown = |step: &&Step| step.number <= SHOWN || step.number + SHOWN > steps.len();
@@ -109,22 +108,28 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     if steps.len() > 2 * SHOWN {
         text += &format!("(the first and last {SHOWN} of {} steps; --out and --json give all)\n", steps.len());
     }
-    print(format_args!("{text}\nforgetting: {}; elbo in all: {elbo:.2}", settings.forgetting))
+    print(format_args!(
+        "{text}\nprior: {}\nforgetting: {}; elbo in all: {elbo:.2}",
+        as_flags(prior),
+        settings.forgetting
+    ))
 }
 
-fn track(flags: &Flags, mut filter: Filter, series: &[f64]) -> Result<Vec<Step>> {
+/// Each step, and the prior that the series settled.
+fn track(flags: &Flags, settings: FilterSettings, series: &[f64]) -> Result<(Vec<Step>, NormalInverseGamma)> {
     let (file, length) = (flags.file.display(), series.len());
     if length > MAX_STEPS {
         return Err(Error::TooLarge(format!("{file} has {length} steps, and the limit is a million; split it")));
     }
-    let observe = |(number, &value): (usize, &f64)| match filter.observe(value) {
-        Ok(FilterStep { mean, sd, sigma, forgetting, elbo, converged, .. }) => {
-            Ok(Step { number, value, mean, sd, sigma, forgetting, elbo, converged })
-        }
-        Err(cause) => Err(Error::Data(format!("{file}, step {number} of column {}: {cause}", flags.column))),
+    let mut steps = Vec::with_capacity(length);
+    let keep = |FilterStep { mean, sd, sigma, forgetting, elbo, converged, .. }| {
+        let (number, value) = (steps.len() + 1, series[steps.len()]);
+        steps.push(Step { number, value, mean, sd, sigma, forgetting, elbo, converged });
     };
-    let progress = Progress::start("Filtering", length as u64);
-    (1..).zip(series).map(observe).map(|step| progress.advance(1).and(step)).collect()
+    match Filter::track(settings, flags.priors.open(), series, keep) {
+        Err(Error::Data(cause)) => Err(Error::Data(format!("{file}, column {}: {cause}", flags.column))),
+        prior => Ok((steps, prior?)),
+    }
 }
 
 fn print_json(document: &Document) -> Result<()> {

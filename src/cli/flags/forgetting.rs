@@ -2,7 +2,8 @@
 
 use crate::{
     error::{Error, Result},
-    learning::{FilterSettings, Forgetting},
+    item::ItemBelief,
+    learning::{FilterSettings, Forgetting, OpenPrior},
     models::NormalInverseGamma,
 };
 use serde_json::{Value, json};
@@ -10,18 +11,20 @@ use serde_json::{Value, json};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Priors")]
 pub struct PriorFlags {
-    /// The level expected before any observation, which forgetting leads back to
-    #[arg(long, value_name = "X", default_value_t = 0.0)]
-    prior_mean: f64,
-    /// How many observations that expectation is worth
-    #[arg(long, value_name = "X", default_value_t = 0.1)]
-    prior_kappa: f64,
-    /// The shape of the belief about the noise's variance, above 0.5
-    #[arg(long, value_name = "X", default_value_t = 2.0)]
-    prior_alpha: f64,
-    /// Its scale; the variance expected is beta / (alpha - 1)
-    #[arg(long, value_name = "X", default_value_t = 1.0)]
-    prior_beta: f64,
+    /// The level expected before any observation, which forgetting leads back to [default: the median of the
+    /// series' first 20 values; the mean of the arms]
+    #[arg(long, value_name = "X")]
+    prior_mean: Option<f64>,
+    /// How many observations that expectation is worth [default: 0.1, or less for arms that lie far apart]
+    #[arg(long, value_name = "X")]
+    prior_kappa: Option<f64>,
+    /// The shape of the belief about the noise's variance, above 0.5 [default: 2]
+    #[arg(long, value_name = "X")]
+    prior_alpha: Option<f64>,
+    /// Its scale; the variance expected is beta / (alpha - 1) [default: from the noise of the series' first 20
+    /// values; from the arms' sigma]
+    #[arg(long, value_name = "X")]
+    prior_beta: Option<f64>,
     /// The Beta prior of the retention: the share of the past that survives a step
     #[arg(long, value_name = "P,Q", default_value = "0.9,0.1", value_delimiter = ',')]
     retention_prior: Vec<f64>,
@@ -34,33 +37,45 @@ pub struct PriorFlags {
 }
 
 impl PriorFlags {
+    pub fn open(&self) -> OpenPrior {
+        OpenPrior { mean: self.prior_mean, kappa: self.prior_kappa, alpha: self.prior_alpha, beta: self.prior_beta }
+    }
+
+    /// All but the prior of the values, which waits for the data.
     pub fn settings(&self, forgetting: Forgetting) -> Result<FilterSettings> {
-        let prior = NormalInverseGamma::new(self.prior_mean, self.prior_kappa, self.prior_alpha, self.prior_beta);
         let pair = |name: &str, counts: &[f64]| {
             counts.try_into().map_err(|_| Error::parameter(name, "takes two numbers, as in 0.9,0.1"))
         };
-        let mut settings = FilterSettings::new(forgetting);
-        settings.prior = prior.map_err(|error| match error {
-            Error::Parameter { name, problem, .. } => Error::parameter(format!("prior_{name}"), problem),
-            other => other,
-        })?;
-        settings.retention_prior = pair("retention_prior", &self.retention_prior)?;
-        settings.stability_prior = pair("stability_prior", &self.stability_prior)?;
-        settings.gamma = self.gamma;
-        Ok(settings)
+        Ok(FilterSettings {
+            retention_prior: pair("retention_prior", &self.retention_prior)?,
+            stability_prior: pair("stability_prior", &self.stability_prior)?,
+            gamma: self.gamma,
+            ..FilterSettings::new(forgetting)
+        })
     }
 
-    pub fn json(&self) -> Value {
+    pub fn json(&self, prior: NormalInverseGamma) -> Value {
         json!({
-            "prior_mean": self.prior_mean,
-            "prior_kappa": self.prior_kappa,
-            "prior_alpha": self.prior_alpha,
-            "prior_beta": self.prior_beta,
+            "prior_mean": prior.mean(),
+            "prior_kappa": prior.kappa(),
+            "prior_alpha": prior.alpha(),
+            "prior_beta": prior.beta(),
             "retention_prior": self.retention_prior,
             "stability_prior": self.stability_prior,
             "gamma": self.gamma,
         })
     }
+}
+
+/// The flags that give this `prior`, to six digits of its own units.
+pub fn as_flags(prior: NormalInverseGamma) -> String {
+    let short = |value: f64, unit: f64| {
+        let digits = 5.0 + (value.abs() / unit).log10().ceil().clamp(0.0, 11.0);
+        format!("{:?}", format!("{value:.*e}", digits as usize).parse().unwrap_or(value))
+    };
+    let mean = short(prior.mean(), prior.beta().sqrt());
+    let [kappa, alpha, beta] = [prior.kappa(), prior.alpha(), prior.beta()].map(|value| short(value, value));
+    format!("--prior-mean={mean} --prior-kappa={kappa} --prior-alpha={alpha} --prior-beta={beta}")
 }
 
 /// What `--layers` takes.

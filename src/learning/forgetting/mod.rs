@@ -4,10 +4,12 @@
 mod factor;
 mod power_prior;
 mod settings;
+mod units;
 mod variational;
 mod volatility;
 
 pub use settings::{FilterSettings, Forgetting};
+pub use units::OpenPrior;
 pub use volatility::VolatilityVpi;
 
 use super::ActionRule;

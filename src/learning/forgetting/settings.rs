@@ -43,7 +43,7 @@ pub struct FilterSettings {
     /// Where the retention comes from.
     pub forgetting: Forgetting,
     /// The belief that forgetting leads back to. The default, (0, 0.1, 2, 1), suits values within about 10
-    /// of zero whose noise is about 1.
+    /// of zero whose noise is about 1; an [`OpenPrior`](super::OpenPrior) suits any.
     pub prior: NormalInverseGamma,
     /// The Beta prior of the retention, by default (0.9, 0.1). Each count is from 0.001 to a million.
     pub retention_prior: [f64; 2],
