@@ -43,7 +43,7 @@ fn approximate(model: Diffusion, beliefs: &Pair) -> Result<()> {
 fn recover(model: Diffusion, pairs: &[Pair], rng: &mut SimRng) -> Result<()> {
     let trials = pairs.iter().map(|pair| Ok((*pair, model.decide(pair, rng)?))).collect::<Result<Vec<_>>>()?;
     let fit = |draws| model.fit_threshold(&trials, draws, 1).map(|fit| fit.threshold);
-    println!("  fitted           {:.2} with 1 draw, {:.2} with 100", fit(1)?, fit(100)?);
+    println!("  fitted           {:.3} with 1 draw, {:.3} with 100", fit(1)?, fit(100)?);
     Ok(())
 }
 

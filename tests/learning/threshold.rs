@@ -30,6 +30,30 @@ fn a_threshold_is_recovered_from_choices_and_times() {
 }
 
 #[test]
+fn a_threshold_is_recovered_from_decisions_of_few_samples() {
+    for (enriched, truth, start, count) in [(false, 0.1, 0.0, 1500), (true, 0.1, 0.0, 800), (true, 0.7, 0.3, 300)] {
+        let at = |threshold| model(enriched, threshold).start(start).unwrap();
+        let fit = at(1.0).fit_threshold(&trials(at(truth), count), 100, 1).unwrap();
+        assert_agrees("threshold", fit.threshold, Estimate::new(truth, 0.0));
+        assert!(fit.threshold.se < 0.13 * truth, "{fit:?}");
+    }
+}
+
+#[test]
+fn short_decisions_have_the_likelihood_of_their_frequencies() {
+    for enriched in [false, true] {
+        let (truth, count) = (model(enriched, 0.6), 100_000.0);
+        let decisions = truth.simulate(&pair(), count as usize, 1).unwrap();
+        let few: Vec<_> = decisions.iter().take(12).map(|&decision| (pair(), decision)).collect();
+        let fit = truth.fit_threshold(&few, 4000, 1).unwrap();
+        let at_the_fit = model(enriched, fit.threshold.mean).simulate(&pair(), count as usize, 2).unwrap();
+        let share = |decision: Decision| at_the_fit.iter().filter(|&&other| other == decision).count() as f64 / count;
+        let observed: f64 = few.iter().map(|trial| share(trial.1).ln()).sum();
+        assert!((fit.bound - observed).abs() < 0.15, "{fit:?} should have the bound {observed}");
+    }
+}
+
+#[test]
 #[ignore = "fits 5,000 trials"]
 fn whole_samples_do_not_inflate_the_threshold() {
     let fit = model(false, 1.0).fit_threshold(&trials(model(false, 3.0), 5000), 100, 1).unwrap();
@@ -81,5 +105,6 @@ fn a_fit_is_repeatable_and_refuses_what_it_cannot_explain() {
     assert_refused(model.fit_threshold(&[], 10, 1), "at least one decision");
     let fit_one = |time| model.fit_threshold(&[(pair(), Decision::new(0, time).unwrap())], 10, 1);
     assert_refused(fit_one(0.01), "trial 0 is too fast");
+    assert_refused(fit_one(1.0), "every decision took one sample");
     assert_refused(fit_one(0.26), "no threshold fits");
 }

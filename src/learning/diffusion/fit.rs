@@ -16,6 +16,11 @@ const MAX_TOTAL_DRAWS: f64 = 1e9;
 const MAX_WIDENINGS: usize = 40;
 /// How much longer a random walk takes than the Wiener process with moved thresholds, in samples.
 const LAG: f64 = 0.25;
+/// The most samples of a decision without drift that are followed one by one, and of any decision.
+const FEW_SAMPLES: f64 = 16.0;
+const MAX_FOLLOWED: f64 = 1000.0;
+/// The relative change of threshold over which the slope of such a decision's likelihood is measured.
+const NUDGE: f64 = 1e-5;
 
 /// One random estimate of a lower bound on a decision's log likelihood, and of the bound's gradient.
 /// Both are unbiased, as stochastic gradient ascent needs.
@@ -36,8 +41,7 @@ pub struct LikelihoodBound {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ThresholdFit {
-    /// The threshold, with the standard error that the curvature of the bound gives. That leaves out
-    /// the error of the Wiener approximation, which matters when decisions take only a few samples.
+    /// The threshold, with the standard error that the curvature of the bound gives.
     pub threshold: Estimate,
     /// The bound on the log likelihood of all the trials, at that threshold.
     pub bound: f64,
@@ -73,15 +77,17 @@ impl Diffusion {
             [draw.by_threshold, alpha[0], alpha[1], beta[0], beta[1]]
         };
         let draws = (0..within("draws", draws, 1..=MAX_DRAWS)?).map(|_| self.draw(beliefs, decision, rng));
-        let (value, [by_threshold, alpha_0, alpha_1, beta_0, beta_1]) = ln_mean_density(draws, gradient);
+        let (value, [by_threshold, alpha_0, alpha_1, beta_0, beta_1]) =
+            ln_mean_density(draws.map(|draw| (draw.ln_density, gradient(&draw))));
         Ok(LikelihoodBound { value, by_threshold, by_alpha: [alpha_0, alpha_1], by_beta: [beta_0, beta_1] })
     }
 
     /// Fits the threshold to `trials`, each the beliefs held and the decision made, by maximising the sum of
     /// their [`likelihood_bound`](Self::likelihood_bound)s. This model's threshold is only the first guess.
     ///
-    /// With [`overshoot`](Self::overshoot) on, a quarter of a sample is first taken off each time: whole
-    /// samples lag the Wiener process by that much, which would otherwise inflate the threshold.
+    /// The Wiener approximation fails for decisions of few samples. So if [`overshoot`](Self::overshoot) is on
+    /// and all times are whole numbers, short decisions are scored by their probability sample by sample.
+    /// Other times lose a quarter of a sample, by which whole samples lag the Wiener process.
     ///
     /// Use 100 `draws` or more: with one, the bound is so loose that the threshold is biased. Each trial
     /// keeps its draws throughout, so one seed gives the same fit on any number of threads.
@@ -100,47 +106,81 @@ impl Diffusion {
                 "{draws} draws for each of {trials} trials exceed a billion; use fewer"
             )));
         }
-        let lag = if self.overshoot { LAG } else { 0.0 };
-        if let Some(index) = trials.iter().position(|(_, decision)| decision.time <= lag) {
+        if let Some(index) = trials.iter().position(|(_, decision)| decision.time <= self.lag()) {
             let time = trials[index].1.time;
             return Err(Error::Data(format!(
                 "trial {index} is too fast, at {time} samples; count time in samples, or turn overshoot off"
             )));
         }
-        let trials: Vec<_> = trials
-            .iter()
-            .map(|&(beliefs, decision)| (beliefs, Decision { time: decision.time - lag, ..decision }))
-            .collect();
+        let are_counts = self.overshoot && trials.iter().all(|(_, decision)| decision.time.fract() == 0.0);
+        if are_counts && trials.iter().all(|(_, decision)| decision.time == 1.0) {
+            return Err(Error::Data("every decision took one sample, so the threshold is too low to measure".into()));
+        }
 
         // Searching over the log of the room between start and threshold keeps every candidate valid.
         let threshold = |ln_room: f64| self.start.abs() + ln_room.exp();
-        let total = |ln_room: f64| Self { threshold: threshold(ln_room), ..*self }.total_bound(&trials, draws, seed);
+        let total =
+            |ln_room: f64| Self { threshold: threshold(ln_room), ..*self }.total_bound(trials, are_counts, draws, seed);
         let slope = |ln_room: f64| total(ln_room).1;
 
         let guess = (self.threshold - self.start.abs()).ln();
         let uphill = slope(guess).signum();
         let mut outwards = (1..=MAX_WIDENINGS).map(|widenings| guess + uphill * widenings as f64);
         let beyond = outwards.find(|&ln_room| slope(ln_room) * uphill <= 0.0);
-        let Some(best) = beyond.and_then(|beyond| root(slope, beyond - uphill, beyond, 1e-7)) else {
+        let Some(best) = beyond.and_then(|beyond| root(slope, beyond - uphill, beyond, 1e-5)) else {
             return Err(Error::Data(format!(
                 "no threshold fits, because the decisions are too {} for these beliefs; count time in samples",
                 if uphill > 0.0 { "slow" } else { "fast" }
             )));
         };
-        let (bound, slope_at_best) = total(best);
-        let curvature = (slope_at_best - slope(best + 1e-3)) / (threshold(best + 1e-3) - threshold(best));
+        let (bound, [below, above]) = (total(best).0, [best - 0.01, best + 0.01]);
+        let curvature = (slope(below) - slope(above)) / (threshold(above) - threshold(below));
         Ok(ThresholdFit { threshold: Estimate::new(threshold(best), curvature.max(0.0).sqrt().recip()), bound })
     }
 
     /// The bound of all `trials`, and its derivative by the threshold.
-    fn total_bound(&self, trials: &[([NormalInverseGamma; 2], Decision)], draws: usize, seed: u64) -> (f64, f64) {
+    fn total_bound(
+        &self,
+        trials: &[([NormalInverseGamma; 2], Decision)],
+        are_counts: bool,
+        draws: usize,
+        seed: u64,
+    ) -> (f64, f64) {
         let bound = |(index, (beliefs, decision)): (usize, &([NormalInverseGamma; 2], Decision))| {
             // Not the streams of `simulate`, or under one seed each trial's first draw would be its true variances.
             let rng = &mut SimRng::stream(SimRng::subseed(seed, u64::MAX), index as u64);
-            ln_mean_density((0..draws).map(|_| self.draw(beliefs, *decision, rng)), |draw| [draw.by_threshold])
+            let draws = (0..draws).map(|_| self.draw_for_fit(beliefs, *decision, are_counts, rng));
+            ln_mean_density(draws)
         };
         let bounds: Vec<_> = trials.par_iter().enumerate().map(bound).collect();
         bounds.iter().fold((0.0, 0.0), |(sum, slopes), (value, [slope])| (sum + value, slopes + slope))
+    }
+
+    /// A decision's log likelihood under one draw of the variances, and its derivative by the threshold.
+    fn draw_for_fit(
+        &self,
+        beliefs: &[NormalInverseGamma; 2],
+        decision: Decision,
+        is_count: bool,
+        rng: &mut SimRng,
+    ) -> (f64, [f64; 1]) {
+        let (evidence, _) = Evidence::draw(beliefs, self.enriched, rng);
+        let wiener = self.wiener(&evidence.terms());
+        // A strong drift leaves little doubt about the time, so that rounding it up to a sample matters for longer.
+        let few = (FEW_SAMPLES * (1.0 + wiener.drift.powi(2) / wiener.variance)).min(MAX_FOLLOWED);
+        if is_count && decision.time <= few {
+            let nudged = Self { threshold: self.threshold * (1.0 + NUDGE), ..*self };
+            let (there, here) =
+                (nudged.ln_walk(&evidence, decision, &mut rng.clone()), self.ln_walk(&evidence, decision, rng));
+            let slope = (there - here) / (nudged.threshold - self.threshold);
+            return if slope.is_finite() { (here, [slope]) } else { (f64::MIN, [0.0]) };
+        }
+        let ln_density = wiener.ln_density(Decision { time: decision.time - self.lag(), ..decision });
+        (ln_density.value, [ln_density.by_threshold])
+    }
+
+    fn lag(&self) -> f64 {
+        if self.overshoot { LAG } else { 0.0 }
     }
 
     fn draw(&self, beliefs: &[NormalInverseGamma; 2], decision: Decision, rng: &mut SimRng) -> Draw {
@@ -159,18 +199,15 @@ impl Diffusion {
 }
 
 /// The log of the mean density, and its gradient: the mean of the draws' gradients, weighted by density.
-fn ln_mean_density<const N: usize>(
-    draws: impl ExactSizeIterator<Item = Draw>,
-    gradient: impl Fn(&Draw) -> [f64; N],
-) -> (f64, [f64; N]) {
+fn ln_mean_density<const N: usize>(draws: impl ExactSizeIterator<Item = (f64, [f64; N])>) -> (f64, [f64; N]) {
     let count = draws.len() as f64;
     let (mut highest, mut total, mut sums) = (f64::MIN, 0.0, [0.0; N]);
-    for draw in draws {
-        let smaller = (-(draw.ln_density - highest).abs()).exp();
-        let (shrink, weight) = if draw.ln_density > highest { (smaller, 1.0) } else { (1.0, smaller) };
-        highest = highest.max(draw.ln_density);
+    for (ln_density, gradient) in draws {
+        let smaller = (-(ln_density - highest).abs()).exp();
+        let (shrink, weight) = if ln_density > highest { (smaller, 1.0) } else { (1.0, smaller) };
+        highest = highest.max(ln_density);
         total = total * shrink + weight;
-        sums.iter_mut().zip(gradient(&draw)).for_each(|(sum, slope)| *sum = *sum * shrink + weight * slope);
+        sums.iter_mut().zip(gradient).for_each(|(sum, slope)| *sum = *sum * shrink + weight * slope);
     }
     (highest + (total / count).ln(), sums.map(|sum| sum / total))
 }

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod fit;
+mod walk;
 mod wiener;
 
 pub use fit::{LikelihoodBound, ThresholdFit};

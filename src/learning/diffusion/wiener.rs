@@ -23,6 +23,7 @@ pub(super) struct LnDensity {
     pub by_drift: f64,
     pub by_variance: f64,
     pub by_threshold: f64,
+    pub by_start: f64,
 }
 
 /// Checks that evidence starts between the thresholds.
@@ -86,6 +87,7 @@ impl Wiener {
             by_drift: -sign * (distance + drift * time) / variance,
             by_variance: (1.0 + tilt + by_ln_time) / variance,
             by_threshold: -(2.0 * (1.0 + by_ln_time) + by_distance * start / threshold) / threshold - drift / variance,
+            by_start: sign * (by_distance / threshold - drift / variance),
         }
     }
 }
