@@ -25,7 +25,8 @@ fn voi_answers_each_line_of_the_reference_files() {
         for (answer, line) in answers.iter().zip(text.lines()) {
             let all = |case: &Value| [numbers(&case["myopic"]), numbers(&case["item"])].concat();
             let expected: Value = serde_json::from_str(line).unwrap();
-            let full = expected["full"].as_f64().map(|full| (number(&answer["full"]), full));
+            let has_full = model != "correlated-gaussian" || numbers(&expected["mean"]).len() <= 3;
+            let full = has_full.then(|| (number(&answer["full"]), number(&expected["full"])));
             let mut pairs = all(answer).into_iter().zip(all(&expected)).chain(full);
             assert!(
                 pairs.all(|(measured, expected)| (measured - expected).abs() < 1e-7 * expected.max(1.0)),
@@ -53,6 +54,7 @@ fn voi_names_the_line_and_the_field_at_fault() {
     refuse("gaussian", &good.replace("[1, 1]", "[1]"), &["line 1", "precision", "2 items"]);
     refuse("gaussian", &good.replace("[0, 1]", "[0, null]"), &["mean", "null"]);
     refuse("gaussian", &good[..20], &["line 1", "JSON object"]);
+    refuse("gaussian", &good.repeat(50_000), &["line 1", "2 MB"]);
     refuse("gaussian", "\n", &["no belief"]);
     refuse("bernoulli", good, &["alpha", "--model"]);
     let heavy = r#"{"mean": [0, 1], "kappa": 1, "alpha": 0.5, "beta": 1}"#;

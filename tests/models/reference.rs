@@ -26,14 +26,17 @@ fn compare<M: Voi>(mdp: &M, case: &Value, of_one: Allowance, of_all: Allowance) 
     let belief = mdp.initial_belief();
     let assert_near = |name: &str, measured: f64, expected: &Value, allowance: Allowance| {
         assert!(measured >= 0.0 && measured.is_finite(), "{name} is {measured} for {case}");
-        let Some(expected) = expected.as_f64() else { return };
+        let expected = number(expected);
         assert!((measured - expected).abs() <= allowance(expected), "{name} is {measured:e}, not {expected:e}: {case}");
     };
     for (item, computation) in mdp.computations(&belief).enumerate() {
         assert_near("myopic", mdp.voi_myopic(&belief, computation), &case["myopic"][item], of_one);
         assert_near("item", mdp.voi_item(&belief, computation), &case["item"][item], of_one);
     }
-    assert_near("full", mdp.voi_full(&belief), &case["full"], of_all);
+    // The reference has no full VOI of more than three correlated items; `correlated.rs` tests that.
+    if case.get("covariance").is_none() || numbers(&case["mean"]).len() <= 3 {
+        assert_near("full", mdp.voi_full(&belief), &case["full"], of_all);
+    }
 }
 
 /// The items of `case`, each made from its entry in the lists with these `names`.

@@ -18,6 +18,8 @@ use std::{
 };
 
 const MAX_BYTES: u64 = 100 << 20;
+/// Room for the largest covariance. Parsing takes many times the memory of the text.
+const MAX_LINE_BYTES: usize = 2 << 20;
 
 /// The value of information in each belief of a file, as JSON Lines
 #[derive(clap::Args)]
@@ -31,7 +33,7 @@ One number in place of a list serves all items. Other fields are ignored.
 Example:
   echo '{"mean": [0, -1], "precision": [1, 2], "sigma": 2.6}' | metamdp voi --model gaussian -"#)]
 pub struct Flags {
-    /// The beliefs, one a line, up to 100 MB; - is standard input
+    /// The beliefs, one a line of up to 2 MB, and 100 MB in all; - is standard input
     #[arg(value_name = "FILE.jsonl")]
     file: PathBuf,
     /// The family of beliefs
@@ -75,6 +77,9 @@ struct Fields(Map<String, Value>);
 
 impl Fields {
     fn parse(line: &str) -> Result<Self> {
+        if line.len() > MAX_LINE_BYTES {
+            return Err(Error::TooLarge("the line is beyond the limit of 2 MB; put one belief on each".into()));
+        }
         serde_json::from_str(line).map(Self).map_err(|cause| {
             let cause = cause.to_string().replace("line 1 column", "column");
             Error::Data(format!("{cause}; each line must be one whole JSON object"))

@@ -1,5 +1,6 @@
 //! A multivariate Gaussian, and what learning about it is worth.
 
+use super::points;
 use crate::{
     error::{Error, Result, finite},
     math::{
@@ -10,13 +11,11 @@ use crate::{
     },
 };
 use nalgebra::{DMatrix, DVector};
-use statrs::distribution::{ContinuousCDF, Normal};
-use std::sync::LazyLock;
 
 /// How far, as a correlation, rounding may leave a covariance from symmetric and positive semi-definite.
 const ROUNDING: f64 = 1e-9;
-/// The quasi-random points behind full VOI beyond three items. Each is used with its mirror image.
-const POINTS: usize = 256;
+/// The share of full VOI that may be lost by ignoring distant rivals.
+const NEGLIGIBLE: f64 = 5e-4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Joint {
@@ -96,29 +95,53 @@ impl Joint {
     }
 
     /// The covariance of uᵢ − uⱼ with uᵢ − uₖ, in an order that is exact when the three nearly coincide.
-    fn of_differences(&self, i: usize, j: usize, k: usize) -> f64 {
+    pub fn of_differences(&self, i: usize, j: usize, k: usize) -> f64 {
         let covariance = &self.covariance;
         (covariance[(i, i)] - covariance[(i, k)]) + (covariance[(j, k)] - covariance[(j, i)])
     }
 
-    /// Full VOI is at least any item's VOI and that of the leader's contest with any one other item,
-    /// and at most the sum over those contests.
-    pub fn full_bounds(&self) -> (f64, f64) {
+    /// For each item, the gain from learning whether it beats the leader.
+    fn contests(&self) -> impl Iterator<Item = f64> {
         let Leaders { leader, best, .. } = Leaders::of(self.mean.iter().copied());
-        let items = 0..self.mean.len();
-        let contests = items.clone().map(|other| {
+        (0..self.mean.len()).map(move |other| {
             expected_gain(best - self.mean[other], self.of_differences(leader, other, other).max(0.0).sqrt())
-        });
-        let lower = maximum(contests.clone().chain(items.map(|item| self.voi(item, 0.0))));
-        (lower, contests.sum::<f64>().max(lower))
+        })
+    }
+
+    /// Full VOI is at least any item's VOI and any one contest, and at most the sum of the contests.
+    pub fn full_bounds(&self) -> (f64, f64) {
+        let lower = maximum(self.contests().chain((0..self.mean.len()).map(|item| self.voi(item, 0.0))));
+        (lower, self.contests().sum::<f64>().max(lower))
     }
 
     pub fn full(&self) -> f64 {
         let (lower, upper) = self.full_bounds();
-        match self.mean.len() {
-            _ if lower == upper => lower,
-            3 => self.full_of_three().max(lower).min(upper),
-            _ => self.full_by_points().max(lower).min(upper),
+        if lower == upper {
+            return lower;
+        }
+        let contenders = (self.mean.len() > 3).then(|| self.contenders());
+        let contenders = contenders.as_ref().unwrap_or(self);
+        let full = match contenders.mean.len() {
+            ..=2 => lower,
+            3 => contenders.full_of_three(),
+            _ => points::full_voi(contenders),
+        };
+        full.max(lower).min(upper)
+    }
+
+    /// The belief without the rivals whose contests are negligible, even all together.
+    fn contenders(&self) -> Self {
+        let mut contests: Vec<(usize, f64)> = self.contests().enumerate().collect();
+        contests.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut spare = NEGLIGIBLE * contests[0].1;
+        while let Some((_, least)) = contests.pop_if(|(_, least)| *least <= spare) {
+            spare -= least;
+        }
+        let leader = Leaders::of(self.mean.iter().copied()).leader;
+        let kept: Vec<usize> = [leader].into_iter().chain(contests.iter().map(|&(item, _)| item)).collect();
+        Self {
+            mean: self.mean.select_rows(&kept),
+            covariance: self.covariance.select_rows(&kept).select_columns(&kept),
         }
     }
 
@@ -140,24 +163,6 @@ impl Joint {
         };
         pairs.into_iter().map(term).sum()
     }
-
-    /// Integrates along the first principal axis exactly, and over the others at fixed points.
-    fn full_by_points(&self) -> f64 {
-        static NORMALS: LazyLock<DMatrix<f64>> = LazyLock::new(quasi_random_normals);
-        let (n, best) = (self.mean.len(), self.mean.max());
-        // What all the values share cannot change which is best.
-        let average = self.covariance.column_mean();
-        let overall = average.mean();
-        let axes = root(self.covariance.map_with_location(|i, j, entry| entry - average[i] - average[j] + overall));
-        let shifts = axes.columns(1, n - 2) * NORMALS.rows(0, n - 2);
-        let (mut lines, mut total) = (Vec::with_capacity(n), 0.0);
-        for (shift, sign) in shifts.column_iter().flat_map(|shift| [(shift, 1.0), (shift, -1.0)]) {
-            lines.clear();
-            lines.extend((0..n).map(|i| Line { height: self.mean[i] - best + sign * shift[i], slope: axes[(i, 0)] }));
-            total += maximum(lines.iter().map(|line| line.height)) + expected_rise(&mut lines);
-        }
-        total / (2 * POINTS) as f64
-    }
 }
 
 /// A matrix R with R·Rᵀ = `covariance`, whose columns are the principal axes, longest first.
@@ -166,14 +171,4 @@ pub(super) fn root(covariance: DMatrix<f64>) -> DMatrix<f64> {
     let mut order: Vec<usize> = (0..n).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     DMatrix::from_fn(n, n, |i, j| eigen.eigenvectors[(i, order[j])] * eigen.eigenvalues[order[j]].max(0.0).sqrt())
-}
-
-/// Sobol points as standard normals, a column a point, with each coordinate's variance made exactly 1.
-fn quasi_random_normals() -> DMatrix<f64> {
-    let normal = |axis: usize, point: usize| {
-        let uniform = f64::from(sobol_burley::sample(point as u32, axis as u32, 0));
-        Normal::standard().inverse_cdf(((uniform * POINTS as f64).floor() + 0.5) / POINTS as f64)
-    };
-    let normals = DMatrix::from_fn(super::MAX_CORRELATED_ITEMS, POINTS, normal);
-    &normals * ((POINTS as f64).sqrt() / normals.row(0).norm())
 }

@@ -1,6 +1,7 @@
 //! Choosing among items whose values are believed to be correlated.
 
 mod joint;
+mod points;
 
 use super::{Costs, MAX_SAMPLES, Sample, selection::one_an_item};
 use crate::{
@@ -19,7 +20,7 @@ pub const MAX_CORRELATED_ITEMS: usize = 200;
 /// evidence about the others too.
 ///
 /// Myopic and item VOI are exact, and so is full VOI up to three items. Beyond that, full VOI is a
-/// quasi-Monte Carlo estimate on fixed points, good to about 1% of the largest standard deviation.
+/// quasi-Monte Carlo estimate on fixed points, within 1% of itself.
 ///
 /// ```
 /// use metamdp::{Correlated, Costs, MetalevelMdp};
