@@ -6,6 +6,7 @@ use super::{
     law::{Examiner, Law, Ruling},
 };
 use crate::{
+    error::HUGE,
     math::argmax::maximum,
     mdp::{Action, Belief, Voi},
     policies::Bmps,
@@ -62,8 +63,8 @@ fn is_bounded<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling 
 /// A policy whose best VOC in `belief` is about `margin`, so that full VOI decides whether it stops.
 fn on_the_edge<M: Voi>(mdp: &M, belief: &M::Belief, margin: f64, beta: f64) -> Result<Bmps, String> {
     let free = Bmps::new(WEIGHTS, 0.0, beta).and_then(|policy| policy.voc(mdp, belief));
-    let edge =
-        free.and_then(|vocs| Bmps::new(WEIGHTS, (maximum(vocs.iter().map(|voc| voc.1)) - margin).max(0.0), beta));
+    let edge = free
+        .and_then(|vocs| Bmps::new(WEIGHTS, (maximum(vocs.iter().map(|voc| voc.1)) - margin).clamp(0.0, HUGE), beta));
     edge.map_err(|error| error.to_string())
 }
 

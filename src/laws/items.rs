@@ -63,6 +63,11 @@ fn levels(item: &impl ItemBelief) -> [f64; 3] {
     OFFSETS.map(|offset| item.mean() + offset * item.spread())
 }
 
+/// About the most probability that rounding the values of `item` can move.
+fn rounding(item: &impl ItemBelief) -> f64 {
+    4.0 * f64::EPSILON * item.mean().abs() / item.spread().max(f64::MIN_POSITIVE)
+}
+
 fn cdf_has_the_mean<I: ItemBelief>(Subject { item, slack, .. }: Subject<'_, I>) -> Ruling {
     let [low, middle, high] = levels(item).map(|level| item.cdf(level));
     let chain = [
@@ -86,7 +91,11 @@ fn mean_is_a_martingale<I: ItemBelief>(Subject { item, slack, tolerance, .. }: S
 fn cdf_is_a_martingale<I: ItemBelief>(Subject { item, tolerance, .. }: Subject<'_, I>) -> Ruling {
     levels(item).into_iter().try_for_each(|level| {
         let after = item.average(|observation| item.update(observation).cdf(level));
-        equal((&format!("the average next cdf at {level}"), after), ("the cdf", item.cdf(level)), tolerance)
+        equal(
+            (&format!("the average next cdf at {level}"), after),
+            ("the cdf", item.cdf(level)),
+            tolerance + rounding(item),
+        )
     })
 }
 
@@ -118,7 +127,13 @@ fn values_follow_the_cdf<I: ItemBelief>(Subject { item, mut rng, .. }: Subject<'
     let values: Vec<f64> = (0..DRAWS).map(|_| item.sample_value(&mut rng)).collect();
     levels(item).into_iter().try_for_each(|level| {
         let below: Vec<f64> = values.iter().map(|&value| f64::from(value <= level)).collect();
-        averages(&format!("the share of values up to {level}"), &below, ("the cdf", item.cdf(level)), 1.0, 0.0)
+        averages(
+            &format!("the share of values up to {level}"),
+            &below,
+            ("the cdf", item.cdf(level)),
+            1.0,
+            rounding(item),
+        )
     })
 }
 
@@ -144,7 +159,7 @@ fn observations_follow<I: ItemBelief>(Subject { item, mut rng, .. }: Subject<'_,
         let step = step(item, offset);
         let name = format!("the smoothed share of moves in the mean above {offset} typical ones");
         let expected = ("its predictive probability", item.average(|observation| step(&item.update(observation))));
-        averages(&name, &Vec::from_iter(sampled.iter().map(|(_, next)| step(next))), expected, 1.0, 0.0)
+        averages(&name, &Vec::from_iter(sampled.iter().map(|(_, next)| step(next))), expected, 1.0, rounding(item))
     })
 }
 
@@ -152,7 +167,13 @@ fn updates_are_calibrated<I: ItemBelief>(Subject { item, mut rng, .. }: Subject<
     let (has_risen, level) = (step(item, 0.0), item.mean());
     let surprise = |(value, next): &(f64, I)| (has_risen(next) - 0.5) * (f64::from(*value <= level) - next.cdf(level));
     let surprises: Vec<f64> = sampled(item, &mut rng).iter().map(surprise).collect();
-    averages("the covariance of the update with the error of its cdf", &surprises, ("calibration", 0.0), 1.0, 0.0)
+    averages(
+        "the covariance of the update with the error of its cdf",
+        &surprises,
+        ("calibration", 0.0),
+        1.0,
+        rounding(item),
+    )
 }
 
 fn full_follows_the_cdfs<I: ItemBelief>(examiner: &Of<'_, I>, belief: &SelectionBelief<I>) -> Ruling {

@@ -54,6 +54,8 @@ const MAX_HALVINGS: usize = 2000;
 const GROWTH: f64 = 3.0;
 /// How many first pieces wide a tail can be. Its square must fit an `f64`.
 const REACH: f64 = 1e80;
+/// The last pieces of a tail, over which the power of its fall is measured.
+const BASELINE: usize = 40;
 
 /// A point with the integrand's value there.
 type Knot = (f64, f64);
@@ -82,6 +84,12 @@ impl Piece {
         let unseen: f64 = surprises.iter().filter(|surprise| surprise.is_finite()).map(|surprise| surprise.abs()).sum();
         let error = radius.abs() * ((kronrod - gauss).abs() + (1.0 - KRONROD[0].0) * unseen);
         Self { knots: [start, (centre, middle), end], area: radius.abs() * kronrod, error }
+    }
+
+    /// Whether `f` is flat at the centre, although it changes on both sides.
+    fn is_staircase(&self, f: &impl Fn(f64) -> f64) -> bool {
+        let [start, (centre, middle), end] = self.knots;
+        (middle - start.1).abs().min((middle - end.1).abs()) > 1e-7 && f(centre + 1e-5 * (end.0 - centre)) == middle
     }
 }
 
@@ -128,30 +136,54 @@ pub(crate) fn integrate_tail(f: &impl Fn(f64) -> f64, start: f64, scale: f64, to
     integrate(&|t: f64| f(start + scale * (1.0 - t) / t) * scale.abs() / (t * t), 0.0, 1.0, tolerance)
 }
 
-/// Ever wider pieces from `start` towards `end`, which may be infinite, as far as `matters` holds.
+/// Ever wider pieces from `start` towards `end`, which may be infinite, as far as `matters` holds. Also the
+/// area of a tail that still matters at the furthest reach, where it is taken to fall as a power.
 fn outwards(
     f: &impl Fn(f64) -> f64,
     (start, end): (f64, f64),
     width: f64,
     matters: impl Fn(Knot) -> bool,
-) -> Vec<Piece> {
+) -> (Vec<Piece>, f64) {
     let (mut pieces, mut last, mut distance) = (Vec::new(), (start, f(start)), width);
     while last.0 != end {
         let x = if distance < (end - start).abs() { start + distance.copysign(end - start) } else { end };
         let next = (x, f(x));
         pieces.push(Piece::new(f, last, next));
-        if !(matters(next) && distance < REACH * width) {
+        if !matters(next) {
             break;
+        }
+        if distance >= REACH * width {
+            let (nearer, value) = pieces[pieces.len().saturating_sub(BASELINE)].knots[0];
+            let power = (value / next.1).ln() / ((x - start) / (nearer - start)).ln();
+            return (pieces, if power > 1.0 { next.1 * distance / (power - 1.0) } else { 0.0 });
         }
         (last, distance) = (next, GROWTH * distance);
     }
-    pieces
+    (pieces, 0.0)
 }
 
 /// The area under `f`, which must fade steadily from `start` towards `end`, over some multiples of `width`.
 pub(crate) fn tail_area(f: &impl Fn(f64) -> f64, start: f64, end: f64, width: f64, tolerance: f64) -> f64 {
-    let matters = |(x, value): Knot| value * (x - start).abs() > 0.01 * tolerance;
-    refine(f, outwards(f, (start, end), width, matters), tolerance)
+    // Points cannot be placed more finely than rounding allows.
+    let tolerance = tolerance.max(f64::EPSILON * start.abs());
+    // A slight chance of a far end may be all that there is.
+    let length = |x: f64| (if end.is_finite() { end } else { x } - start).abs();
+    let (pieces, beyond) = outwards(f, (start, end), width, |(x, value)| value * length(x) > 0.01 * tolerance);
+    if pieces.iter().any(|piece| piece.is_staircase(f)) {
+        return pieces.iter().map(|Piece { knots, .. }| staircase(f, knots[0], knots[2], 0.1 * tolerance)).sum();
+    }
+    refine(f, pieces, tolerance) + beyond
+}
+
+/// The area under a monotone `f` by bisection, which is done with a flat part at once. The Kronrod rule would
+/// spend thirty points on each halving around each step, and its errors would add up.
+fn staircase(f: &impl Fn(f64) -> f64, start: Knot, end: Knot, tolerance: f64) -> f64 {
+    let (centre, width) = (0.5 * (start.0 + end.0), (end.0 - start.0).abs());
+    if (end.1 - start.1).abs() * width > tolerance && centre != start.0 && centre != end.0 {
+        let middle = (centre, f(centre));
+        return staircase(f, start, middle, tolerance) + staircase(f, middle, end, tolerance);
+    }
+    0.5 * (start.1 + end.1) * width
 }
 
 /// The expectation of `f` under a probability `density`, to about nine digits: the
@@ -184,9 +216,10 @@ pub fn expectation(
     // `f` may start far out, so the density decides where to stop, allowing `f` to grow like a line.
     let matters = |(x, _): Knot| density(x) * (x - centre).powi(2) > 1e-13 * spread;
     let side = |end| outwards(&weighted, (centre, end), 3.0 * spread, matters);
-    let pieces: Vec<Piece> = [support.0, support.1].into_iter().flat_map(side).collect();
+    let ((mut pieces, below), (upper, above)) = (side(support.0), side(support.1));
+    pieces.extend(upper);
     let size: f64 = pieces.iter().map(|piece| piece.area.abs() + piece.error).sum();
-    refine(&weighted, pieces, 1e-10 * size)
+    refine(&weighted, pieces, 1e-10 * size) + below + above
 }
 
 #[cfg(test)]
@@ -200,6 +233,17 @@ mod tests {
         assert_relative_eq!(integrate(&f64::sqrt, 0.0, 1.0, 1e-13), 2.0 / 3.0, max_relative = 1e-12);
         assert_relative_eq!(tail_area(&f64::exp, 0.0, f64::NEG_INFINITY, 1.0, 1e-13), 1.0, max_relative = 1e-12);
         assert_relative_eq!(tail_area(&|x| x.powf(-1.2), 1.0, f64::INFINITY, 1.0, 1e-12), 5.0, max_relative = 1e-11);
+        assert_relative_eq!(
+            tail_area(&|x| x.powf(-1.002), 1.0, f64::INFINITY, 1.0, 1e-12),
+            500.0,
+            max_relative = 1e-11
+        );
+    }
+
+    #[test]
+    fn hundreds_of_steps_are_summed_as_finely_as_one() {
+        let stairs = |x: f64| 1.0 - (500.0 * x).floor() / 500.0;
+        assert_abs_diff_eq!(tail_area(&stairs, 0.0, 1.0, 0.7, 1e-9), 0.501, epsilon = 1e-9);
     }
 
     #[test]

@@ -18,7 +18,7 @@ fn cases() -> Cases {
 }
 
 #[track_caller]
-fn assert_held<B: Debug>(findings: metamdp::Result<Findings<B>>) {
+pub fn assert_held<B: Debug>(findings: metamdp::Result<Findings<B>>) {
     let findings = findings.unwrap();
     assert!(findings.all_held() && findings.laws().len() >= 6, "{findings}");
 }
@@ -40,6 +40,22 @@ fn bernoulli_items_obey_the_laws() {
 fn normal_inverse_gamma_items_obey_the_laws() {
     let priors = [3.0, 1.2].map(|alpha| NormalInverseGamma::new(0.0, 2.0, alpha, 2.0).unwrap());
     assert_held(laws::check(&among(priors), cases()));
+}
+
+#[test]
+fn normal_inverse_gamma_items_obey_the_laws_at_the_limits_of_their_settings() {
+    for (mean, kappa, alpha, beta) in [
+        (0.0, 6.76, 0.51, 13.52),
+        (0.0, 1e-50, 0.501, 1e50),
+        (0.0, 1e50, 1e7, 1e-50),
+        (0.0, 1e-50, 3.0, 1.0),
+        (1e16, 1.0, 3.0, 1.0),
+        (-1e50, 1.0, 3.0, 1.0),
+    ] {
+        let prior = NormalInverseGamma::new(mean, kappa, alpha, beta).unwrap();
+        assert_held(laws::check(&among([prior; 2]), Cases::new(8, 1)));
+    }
+    assert!(NormalInverseGamma::new(0.0, 1.0, 0.5009, 1.0).unwrap_err().to_string().contains("from 0.501"));
 }
 
 #[test]
