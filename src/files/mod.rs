@@ -8,6 +8,7 @@ mod policy_file;
 pub(crate) mod save;
 mod size;
 pub(crate) mod table;
+mod table_model;
 pub(crate) mod text;
 pub(crate) mod unfinished;
 

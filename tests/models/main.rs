@@ -7,8 +7,11 @@ mod common;
 mod claims;
 #[cfg(feature = "cli")]
 mod commands;
+mod correlated;
 #[cfg(feature = "laws")]
 mod laws;
 mod reference;
+#[cfg(feature = "laws")]
+mod table;
 #[cfg(feature = "laws")]
 mod tutorial;
