@@ -59,6 +59,18 @@ pub(super) fn laws<I: ItemBelief>() -> [Law<'static, Selection<I>>; 12] {
     ]
 }
 
+/// The widest spread, unless tails are so heavy that they barely have a mean. Their area is then read from the
+/// power of their fall, and the rounding of that power counts with the square of the area.
+pub(super) fn scale<I: ItemBelief>(mdp: &Selection<I>, belief: &SelectionBelief<I>) -> f64 {
+    let widest = belief.items().iter().map(I::spread).fold(0.0, f64::max);
+    let alone = belief.items().len() == 1;
+    let area = |(index, item): (usize, &I)| {
+        if alone { item.voi_item(item.mean()) } else { mdp.voi_item(belief, Sample(index)) }
+    };
+    let largest = belief.items().iter().enumerate().map(area).fold(0.0, f64::max);
+    if largest > 1e3 * widest && widest > 0.0 { 1e-6 * largest * (largest / widest) } else { widest }
+}
+
 fn levels(item: &impl ItemBelief) -> [f64; 3] {
     OFFSETS.map(|offset| item.mean() + offset * item.spread())
 }

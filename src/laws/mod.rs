@@ -37,7 +37,6 @@ pub use reachable::{History, Reached, reachable};
 use crate::{
     error::Result,
     item::{FiniteItem, ItemBelief},
-    math::argmax::maximum,
     mdp::{Finite, Voi},
     models::{Selection, SelectionBelief},
 };
@@ -49,8 +48,7 @@ const SOLVED_BELIEFS: f64 = 50_000.0;
 /// Checks every law of a [`Selection`]: the order of the VOI features, their meaning, the agreement of the
 /// item's methods with one another and with Bayes' rule, and the behaviour of BMPS.
 pub fn check<I: ItemBelief>(mdp: &Selection<I>, cases: Cases) -> Result<Findings<SelectionBelief<I>>> {
-    let widest = |_: &Selection<I>, belief: &SelectionBelief<I>| maximum(belief.items().iter().map(I::spread));
-    Examiner::new(mdp, cases, widest)?.examine(features::laws().into_iter().chain(items::laws()))
+    Examiner::new(mdp, cases, items::scale)?.examine(features::laws().into_iter().chain(items::laws()))
 }
 
 /// As [`check`], and then [`check_optimum`] with the sample limit cut so that the model is solved at once.

@@ -18,18 +18,18 @@ pub struct NormalInverseGamma {
 }
 
 impl NormalInverseGamma {
-    /// The belief with these parameters. `alpha` is from 0.501 to ten million; at 1/2 the value has no mean.
+    /// The belief with these parameters. `alpha` must exceed 1/2, or the value has no mean.
     pub fn new(mean: f64, kappa: f64, alpha: f64, beta: f64) -> Result<Self> {
         if alpha <= 0.5 {
             let problem = format!(
-                "must exceed 0.5 (by 0.001 or more), but is {alpha:?}: with tails so heavy the value has no finite mean, so VOI and VPI are infinite"
+                "must exceed 0.5, but is {alpha:?}: with tails so heavy the value has no finite mean, so VOI and VPI are infinite"
             );
             return Err(Error::parameter("alpha", problem));
         }
         Ok(Self {
             mean: finite("mean", mean)?,
             kappa: positive("kappa", kappa)?,
-            alpha: within("alpha", alpha, 0.501..=1e7)?,
+            alpha: within("alpha", alpha, 0.5..=1e7)?,
             beta: positive("beta", beta)?,
         })
     }

@@ -173,7 +173,10 @@ fn small_step() -> Vec<f64> {
 fn an_open_prior_follows_a_series_in_any_units() {
     let steps = track(&small_step());
     let FilterStep { mean, sd, sigma, .. } = steps[119];
-    assert!((mean - 0.4).abs() < 3.0 * sd && sd < 0.03 && (0.08..0.13).contains(&sigma), "{:?}", steps[119]);
+    assert!((mean - 0.4).abs() < 2.0 * sd, "{:?}", steps[119]);
+    let in_unit_noise = last_step(&mut filter(Forgetting::TwoLayers), small_step().iter().map(|value| 10.0 * value));
+    let expected = [in_unit_noise.mean, in_unit_noise.sd, in_unit_noise.sigma].map(|figure| 0.1 * figure);
+    approx::assert_relative_eq!([mean, sd, sigma][..], expected[..], max_relative = 0.03);
     for (origin, unit) in [(700.0, 1000.0), (-3e-6, 1e-8)] {
         let moved = track(&Vec::from_iter(small_step().iter().map(|value| origin + unit * value)));
         for (step, moved) in steps.iter().zip(moved) {

@@ -46,6 +46,8 @@ fn normal_inverse_gamma_items_obey_the_laws() {
 fn normal_inverse_gamma_items_obey_the_laws_at_the_limits_of_their_settings() {
     for (mean, kappa, alpha, beta) in [
         (0.0, 6.76, 0.51, 13.52),
+        (0.0, 1.0, 0.50001, 1.0),
+        (0.0, 1.0, 0.5_f64.next_up(), 1.0),
         (0.0, 1e-50, 0.501, 1e50),
         (0.0, 1e50, 1e7, 1e-50),
         (0.0, 1e-50, 3.0, 1.0),
@@ -55,7 +57,6 @@ fn normal_inverse_gamma_items_obey_the_laws_at_the_limits_of_their_settings() {
         let prior = NormalInverseGamma::new(mean, kappa, alpha, beta).unwrap();
         assert_held(laws::check(&among([prior; 2]), Cases::new(8, 1)));
     }
-    assert!(NormalInverseGamma::new(0.0, 1.0, 0.5009, 1.0).unwrap_err().to_string().contains("from 0.501"));
 }
 
 #[test]
