@@ -1,5 +1,8 @@
 //! Files: reading trials, and saving results.
 
+mod code;
+mod doubt;
+mod keep;
 mod mapping;
 mod read;
 mod series;
@@ -13,8 +16,10 @@ pub use crate::{
     },
     workspace::{Reached, Round, Shard, Slurm, Submission, Workspace},
 };
+pub use doubt::{Doubt, DoubtKind};
+pub use keep::keep_trials;
 pub use mapping::{DecimalMark, Mapping, TimeUnit};
-pub use read::{Exclusion, Layout, Reading, read_files, read_trials};
+pub use read::{Exclusion, Layout, Reading, inspect_files, read_files, read_saved, read_trials};
 pub use series::read_series;
 pub use traces::write_traces;
 pub use write::write_trials;

@@ -137,7 +137,11 @@ impl fmt::Display for Table {
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula, and before text that starts
-/// with one, so that a reader can always take the first off again.
+/// with one, so that a reader can always take the first off again. A negative number is no formula, and stays a
+/// number for R and pandas.
 pub(crate) fn spreadsheet_text(text: &str) -> Cow<'_, str> {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) { format!("'{text}").into() } else { text.into() }
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_negative_number = text.strip_prefix('-').is_some_and(|size| size.splitn(2, '.').all(is_digits));
+    let would_run = text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) && !is_negative_number;
+    if would_run { format!("'{text}").into() } else { text.into() }
 }

@@ -11,6 +11,8 @@ mod time_out;
 pub(crate) use dataset::letters;
 pub use dataset::{Dataset, Subset};
 pub use gaze::Gaze;
+#[cfg(feature = "data")]
+pub(crate) use gaze::{Summed, most_shares};
 pub use rating_scale::RatingScale;
 #[cfg(feature = "data")]
 pub(crate) use simulator::simulate_by_group;

@@ -33,8 +33,8 @@ fn impossible_ratings_and_ids() {
 
 #[test]
 fn unknown_codes() {
-    assert_row_refused("bob,4,0,3,7,1,300", "choice", "`0` is not among the choice codes (1 to 2)");
-    assert_row_refused("bob,4,2,3,7,3,300", "item", "--off-item-codes");
+    assert_row_refused("bob,4,0,3,7,1,300", "choice", "\"0\" is not among the choice codes (1 to 2)");
+    assert_row_refused("bob,4,2,3,7,3,300", "item", "`off_item_codes`");
     assert_row_refused("bob,4,2,3,7,,300", "item", "a duration but no item");
 }
 
@@ -54,19 +54,18 @@ fn fixations_with_no_trial_or_given_twice() {
 }
 
 #[test]
-fn totals_and_shares_are_no_fixation_sequence() {
+fn undeclared_totals_and_shares_are_told_their_settings() {
     for header in [
         "subject,trial,choice,value_1,value_2,dwell_1,dwell_2",
-        "subject,trial,choice,item_value_0,item_value_1,gaze_0,gaze_1",
         "id,round,response,left,right,gaze_share_left,gaze_share_right",
     ] {
-        assert_refused(read(format!("{header}\na,1,1,3,7,0.4,0.6\n")), &["a fixation sequence is needed"]);
+        assert_refused(read(format!("{header}\na,1,1,3,7,0.4,0.6\n")), &["`dwell_columns` or `share_columns`"]);
     }
 }
 
 #[test]
 fn half_of_a_two_file_layout_is_told_what_it_lacks() {
-    assert_refused(read(TOOLBOX_TRIALS), &["a fixation sequence is needed", "--fixations"]);
+    assert_refused(read(TOOLBOX_TRIALS), &["a fixation sequence is needed", "`fixations`"]);
     assert_refused(
         read_all(TOOLBOX_FIXATIONS, &[TOOLBOX_TRIALS], &Mapping::default()),
         &["name its trials file first"],
@@ -76,7 +75,7 @@ fn half_of_a_two_file_layout_is_told_what_it_lacks() {
 #[test]
 fn each_missing_column_is_named_with_its_flag() {
     let export = read("subject,trial,item,duration_ms\na,1,1,300\n");
-    assert_refused(export, &["no column value_*", "--rating-columns", "no column choice", "--choice-column"]);
+    assert_refused(export, &["no column value_*", "`rating_columns`", "no column choice", "`choice_column`"]);
     assert_refused(read(CLEAN.replace("value_2", "value_3")), &["has value_3 but no value_2"]);
     assert_refused(read(format!("{HEADER},Choice\na,1,2,3,7,1,300,1\n")), &["columns 3 and 8 are both called"]);
 }
@@ -88,8 +87,10 @@ fn files_that_hold_no_table() {
     assert_refused(read(HEADER), &["no rows"]);
     assert_refused(read(CLEAN.replace("ann,2,1,5,1,2", "\"ann,2,1,5,1,2")), &["line 4", "quotation mark"]);
     assert_refused(read_trials(folder.path("absent.csv")), &["cannot read", "absent.csv"]);
-    assert_refused(read_trials(folder.file("a.xlsx", CLEAN)), &["not a readable .xlsx"]);
-    assert_refused(read_trials(folder.file("a.mat", CLEAN)), &["save the table as CSV"]);
+    assert_refused(
+        read_trials(folder.file("a.xlsx", b"PK\x03\x04\x14\0\0\0cut short")),
+        &["neither text nor a workbook"],
+    );
 }
 
 #[test]
@@ -97,6 +98,10 @@ fn files_beyond_the_limits() {
     let names: String = (3..=1001).map(|item| format!(",value_{item}")).collect();
     assert_refused(read(format!("{HEADER}{names}\n")), &["1001 rating columns", "limit is 1000"]);
     assert_refused(read(format!("{CLEAN}{}\n", "x".repeat(5 << 20))), &["line 7", "4 MB"]);
+
+    let long_header = format!("{HEADER}{}\na,1,2,3,7,1,300\n", ",note".repeat(60_000));
+    assert_refused(read(long_header), &["no header ends within the limit of 256 kB"]);
+    assert_refused(read("x".repeat(5 << 20)), &["limit of 256 kB"]);
 
     // Only the start is written. The rest is a hole, which would be refused for another reason if it were read.
     let folder = Folder::new();

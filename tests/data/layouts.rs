@@ -1,7 +1,10 @@
 //! The known layouts, and declared ones.
 
 use crate::{CLEAN, Folder, HEADER, assert_refused, list, mapping, only, read, read_all, trial, trials};
-use metamdp::data::{Exclusion, Layout, Mapping, TimeUnit, read_files};
+use metamdp::{
+    Trial,
+    data::{Exclusion, Layout, Mapping, TimeUnit, read_files},
+};
 
 pub const TOOLBOX_TRIALS: &str = "parcode,trial,rt,choice,item_left,item_right
 ann,1,900,1,3,7
@@ -30,6 +33,11 @@ ann;2;main;5;1;f;Right;0,2
 ann;2;main;5;1;F;left;0,2505
 Zoë;1;main;-2,5;4;j;Right;1,234
 ";
+
+/// The [`trials`] with the response times of the files here.
+fn timed_trials() -> Vec<Trial> {
+    trials().into_iter().zip([900.0, 600.0, 1300.0]).map(|(trial, rt)| trial.with_rt_ms(rt).unwrap()).collect()
+}
 
 fn export_mapping() -> Mapping {
     mapping(|mapping| {
@@ -63,7 +71,7 @@ fn in_krajbich_2010_a_choice_of_one_is_left() {
 4 ,Zoë ,1.0 ,1.0 ,1234  ,-2.5 ,4.0 ,1300.0 ,0.0 ,2.0
       ",
     ));
-    assert_eq!((reading.layout, reading.dataset.trials()), (Layout::Krajbich2010, &trials()[..]));
+    assert_eq!((reading.layout, reading.dataset.trials()), (Layout::Krajbich2010, &timed_trials()[..]));
 }
 
 #[test]
@@ -79,7 +87,7 @@ fn in_krajbich_2011_each_item_has_a_column() {
 #[test]
 fn in_the_toolbox_a_choice_of_one_is_right_and_gaps_count_for_no_item() {
     let reading = only(read_all(TOOLBOX_TRIALS, &[TOOLBOX_FIXATIONS], &Mapping::default()));
-    assert_eq!((reading.layout, reading.dataset.trials()), (Layout::AddmToolbox, &trials()[..]));
+    assert_eq!((reading.layout, reading.dataset.trials()), (Layout::AddmToolbox, &timed_trials()[..]));
     assert_eq!(reading.off_item_rows, 2);
 }
 
@@ -109,11 +117,11 @@ fn any_other_layout_can_be_declared() {
 fn codes_and_units_are_never_guessed() {
     let mut undeclared = export_mapping();
     (undeclared.choice_codes, undeclared.item_codes, undeclared.time_unit) = (vec![], vec![], None);
-    assert_refused(read_all(EXPORT, &[], &undeclared), &["--choice-codes", "--item-codes", "--time-unit"]);
+    assert_refused(read_all(EXPORT, &[], &undeclared), &["`choice_codes`", "`item_codes`", "`time_unit`"]);
 
     // A layout's codes belong to its own column.
     let other_column = mapping(|mapping| mapping.choice_column = list("trial"));
-    assert_refused(read_all(CLEAN, &[], &other_column), &["--choice-codes"]);
+    assert_refused(read_all(CLEAN, &[], &other_column), &["`choice_codes`"]);
     let repeated = mapping(|mapping| mapping.choice_codes = list("1,1.0"));
     assert_refused(read_all(CLEAN, &[], &repeated), &["choice_codes must differ"]);
 }
@@ -126,7 +134,7 @@ fn a_filter_counts_what_it_drops() {
     assert_eq!(kept, [(1, 300.0), (3, 250.0)]);
     assert_eq!((reading.excluded, reading.filtered_rows), ([(Exclusion::Filtered, 1)].into(), 1));
 
-    for (test, words) in [("vaild=1", "vaild"), ("valid>=1", "COLUMN=VALUE"), ("valid=7", "all were left out")] {
+    for (test, words) in [("vaild=1", "vaild"), ("valid", "COLUMN=VALUE"), ("valid=7", "all were left out")] {
         assert_refused(read_all(&text, &[], &mapping(|mapping| mapping.keep = list(test))), &[words]);
     }
 }
@@ -144,7 +152,7 @@ fn columns_that_are_constant_within_trials_are_conditions() {
 #[test]
 fn trial_ids_may_start_again_in_each_block() {
     let text = format!("{HEADER},run\na,1,2,3,7,2,300,A\na,1,1,5,1,1,200,B\n");
-    assert_refused(read(&text), &["line 3", "--block-column"]);
+    assert_refused(read(&text), &["line 3", "`block_column`"]);
     let reading = only(read_all(&text, &[], &mapping(|mapping| mapping.block_column = Some("run".into()))));
     assert_eq!(reading.dataset.trials()[1], trial("a", 1, &[5.0, 1.0], 0, &[(0, 200.0)]).with_conditions(["B"]));
 }
@@ -176,7 +184,7 @@ fn each_file_is_a_data_set_and_only_one_takes_the_fixation_files() {
     let read = |files: &[&String]| read_files(files, &[&gaze], &Mapping::default());
     let readings = read(&[&clean, &first]).unwrap();
     let found: Vec<_> = readings.iter().map(|one| (one.dataset.name(), one.dataset.trials())).collect();
-    assert_eq!(found, [("a", &trials()[..]), ("b", &trials()[..])]);
+    assert_eq!(found, [("a", &trials()[..]), ("b", &timed_trials()[..])]);
     assert_refused(read(&[&first, &second]), &["serves one trials file"]);
     assert_refused(read(&[&clean, &clean]), &["given twice"]);
 }

@@ -6,20 +6,29 @@ mod common;
 
 mod bad_input;
 #[cfg(feature = "cli")]
+mod cases;
+#[cfg(feature = "cli")]
 mod commands;
 mod datasets;
+mod deadlines;
+mod doubts;
 mod formats;
+mod goals;
 #[cfg(feature = "cli")]
 mod human;
+mod keep;
+mod labs;
 mod layouts;
 mod round_trip;
 mod series;
 mod spellings;
+mod totals;
 mod warnings;
+mod workbooks;
 
 use metamdp::{
-    Fixation, Result, Trial,
-    data::{Mapping, Reading, read_files},
+    Dataset, Fixation, Result, SimRng, Trial,
+    data::{DoubtKind, Mapping, Reading, inspect_files, read_files, read_trials, write_trials},
 };
 use tempfile::TempDir;
 
@@ -45,6 +54,56 @@ fn trials() -> Vec<Trial> {
 fn trial(subject: &str, id: i64, ratings: &[f64], choice: usize, looks: &[(usize, f64)]) -> Trial {
     let fixations = looks.iter().map(|&(item, duration_ms)| Fixation::new(item, duration_ms));
     Trial::new(ratings, choice, fixations).unwrap().labelled(subject, id)
+}
+
+/// The trials of four subjects, `p0` to `p3`, who mostly choose the better of two items rated 1 to 9.
+fn people(count: usize) -> Vec<Trial> {
+    let mut rng = SimRng::new(7);
+    let one = |index: usize| {
+        let ratings = [(); 2].map(|()| 1.0 + rng.index(9) as f64);
+        let choice = usize::from(ratings[1] + rng.index(6) as f64 - 2.5 > ratings[0]);
+        let looks = (0..2 + rng.index(3)).rev().map(|back| ((choice + back) % 2, 150.0 + rng.index(600) as f64));
+        trial(&format!("p{}", 4 * index / count), index as i64, &ratings, choice, &looks.collect::<Vec<_>>())
+    };
+    (0..count).map(one).collect()
+}
+
+/// One fixation of a trial, for a test to spell.
+#[derive(Clone, Copy)]
+struct Look<'a> {
+    subject: &'a str,
+    id: i64,
+    /// Counted from 1, like the item.
+    choice: usize,
+    left: f64,
+    right: f64,
+    item: usize,
+    ms: f64,
+    onset: f64,
+    rt: f64,
+}
+
+impl Look<'_> {
+    /// The row under [`HEADER`].
+    fn clean(&self) -> String {
+        let Self { subject, id, choice, left, right, item, ms, .. } = self;
+        format!("{subject},{id},{choice},{left},{right},{item},{ms}")
+    }
+}
+
+/// A table with whatever `row` makes of each fixation of `trials`.
+fn table(header: &str, trials: &[Trial], row: impl Fn(Look) -> String) -> String {
+    let mut lines = vec![header.to_owned()];
+    for trial in trials {
+        let (&[left, right], mut onset) = (trial.ratings().try_into().unwrap(), 200.0);
+        let (subject, id, choice, rt) =
+            (trial.subject(), trial.id(), trial.choice() + 1, trial.total_fixation_ms() + 350.0);
+        for &Fixation { item, duration_ms: ms, .. } in trial.fixations() {
+            lines.push(row(Look { subject, id, choice, left, right, item: item + 1, ms, onset, rt }));
+            onset += ms + 30.0;
+        }
+    }
+    lines.join("\n") + "\n"
 }
 
 /// A temporary folder.
@@ -87,6 +146,21 @@ fn read_all(contents: impl AsRef<[u8]>, fixations: &[&str], mapping: &Mapping) -
 /// Reads one file of a known layout.
 fn read(contents: impl AsRef<[u8]>) -> Result<Vec<Reading>> {
     read_all(contents, &[], &Mapping::default())
+}
+
+/// What the one data set in `contents` is doubted for.
+fn doubts(contents: &str, mapping: &Mapping) -> Vec<DoubtKind> {
+    let readings = inspect_files(&[Folder::new().file("study.csv", contents)], &[], mapping).unwrap();
+    readings.iter().flat_map(|reading| &reading.doubts).map(|doubt| doubt.kind).collect()
+}
+
+/// Asserts that `dataset` comes back from the clean layout as it was, and without a doubt.
+#[track_caller]
+fn assert_reads_back(dataset: &Dataset) {
+    let folder = Folder::new();
+    let path = folder.path(&format!("{}.csv", dataset.name()));
+    write_trials(&path, std::slice::from_ref(dataset)).unwrap();
+    assert_eq!(read_trials(&path).unwrap(), std::slice::from_ref(dataset));
 }
 
 #[track_caller]

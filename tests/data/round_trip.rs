@@ -6,8 +6,8 @@ use crate::{
     read, read_all, trial, trials,
 };
 use metamdp::{
-    Dataset, Result, Trial,
-    data::{Mapping, Reading, read_trials, write_trials},
+    Dataset, Gaze, Result, TimeOut, Trial,
+    data::{Mapping, Reading, Table, inspect_files, read_saved, read_trials, write_trials},
 };
 use proptest::{
     collection::{btree_set, vec},
@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 /// Any text, and often such as a reader or a spreadsheet might take for something else.
 fn label() -> impl Strategy<Value = String> {
-    let awkward = "|NA|10.0|007|-3|=1+1|'|subject|Value 1|value_9|dataset|occurrence|rt|RT 2|choice| a|\"a\"| \"a\"";
+    let awkward = "|NA|10.0|007|-3|=1+1|'|subject|Value 1|value_9|dataset|occurrence|rt|rt_ms|choice_deadline_ms|share_1|dwell_ms_1|None|#N/A|RT 2|choice| a|\"a\"| \"a\"";
     prop_oneof![select(awkward.split('|').map(String::from).collect::<Vec<_>>()), "[a0 ,;.'\"=@\t\r\n-]{0,4}", ".{0,6}"]
 }
 
@@ -81,9 +81,30 @@ proptest! {
         let second = second.map(|(dataset, name)| dataset.renamed(format!("{name}2")));
         let datasets: Vec<_> = [first].into_iter().chain(second).collect();
         write_trials(folder.path("study.csv"), &datasets).unwrap();
-        let read = read_trials(folder.path("study.csv")).unwrap();
+        let readings = inspect_files(&[folder.path("study.csv")], &[], &Mapping::default()).unwrap();
+        let read: Vec<_> = readings.into_iter().map(|reading| reading.dataset).collect();
         prop_assert_eq!(&read[0], &datasets[0]);
         prop_assert_eq!(read.iter().map(with_sorted_conditions).collect::<Vec<_>>(), datasets);
+    }
+
+    #[test]
+    fn so_do_times_time_outs_totals_and_shares(
+        all in dataset(),
+        times in vec(proptest::option::of(1e-3..1e6), 6),
+        answered in 1..6usize,
+        gaze in select(vec![Gaze::Sequences, Gaze::Totals, Gaze::Shares]),
+    ) {
+        let (chosen, late) = all.trials().split_at(answered.min(all.trials().len()));
+        let time = |(trial, rt): (&Trial, Option<f64>)| rt.map_or(trial.clone(), |rt| trial.clone().with_rt_ms(rt).unwrap());
+        let time_out = |trial: &Trial| {
+            let late = TimeOut::new(trial.ratings(), trial.fixations().to_vec()).unwrap();
+            late.labelled(trial.subject(), trial.id()).with_conditions(trial.conditions())
+        };
+        let dataset = all.with_trials(chosen.iter().zip(times).map(time).collect()).unwrap();
+        let dataset = dataset.with_deadline(2500.5, late.iter().map(time_out).collect()).unwrap().reduced_to(gaze).unwrap();
+        let folder = Folder::new();
+        write_trials(folder.path("study.csv"), std::slice::from_ref(&dataset)).unwrap();
+        prop_assert_eq!(read_saved(folder.path("study.csv"), |_| true).unwrap(), Some(dataset));
     }
 
     #[test]
@@ -127,4 +148,17 @@ fn what_would_not_read_back_is_not_saved() {
     let trials = vec![trials().remove(0).with_conditions(["x"])];
     let datasets = [Dataset::with_conditions("study", vec!["a\0".into()], trials).unwrap()];
     assert_refused(write_trials(Folder::new().path("study.csv"), &datasets), &["rename it"]);
+}
+
+#[test]
+fn a_subject_is_spelled_alike_in_trials_and_in_tables() {
+    for (subject, cell) in [("-3", "-3"), ("-x", "'-x"), ("=1+1", "'=1+1"), ("007", "007")] {
+        let (folder, mut table) = (Folder::new(), Table::new(["subject", "trials"]));
+        table.push([subject.into(), 1usize.into()]);
+        table.save_csv(folder.path("table.csv")).unwrap();
+        let trials = written(Dataset::new("study", vec![trial(subject, 1, &[3.0, 7.0], 1, &[])]).unwrap());
+        for text in [trials, std::fs::read_to_string(folder.path("table.csv")).unwrap()] {
+            assert!(text.contains(&format!("\n{cell},1")), "{text}");
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 use crate::{CLEAN, Folder, HEADER, assert_refused, mapping, only, read, read_all, trials};
 use metamdp::data::{DecimalMark, Mapping, read_files};
-use rust_xlsxwriter::Workbook;
 
 #[track_caller]
 fn assert_reads_as_clean(contents: impl AsRef<[u8]>) {
@@ -81,47 +80,38 @@ fn an_ambiguous_number_is_settled_by_the_others_or_refused() {
         readings.map(|readings| readings[0].dataset.trials()[0].dwell_ms(1))
     };
     for cell in ["1,234", "1.234"] {
-        assert_refused(duration("3", cell, None), &["line 3, column duration_ms", cell, "--decimal-mark"]);
+        assert_refused(duration("3", cell, None), &["line 3, column duration_ms", cell, "`decimal_mark`"]);
     }
-    assert_refused(duration("3.5", "1,234", None), &["--decimal-mark"]);
-    assert_refused(duration("3,5", "1.234", None), &["--decimal-mark"]);
+    assert_refused(duration("3.5", "1,234", None), &["`decimal_mark`"]);
+    assert_refused(duration("3,5", "1.234", None), &["`decimal_mark`"]);
     assert_eq!(duration("3,5", "1,234", None).unwrap(), 1.234);
     assert_eq!(duration("3", "1,234", Some(DecimalMark::Point)).unwrap(), 1234.0);
     assert_eq!(duration("3", "1,234", Some(DecimalMark::Comma)).unwrap(), 1.234);
     assert_eq!(duration("3", "1.234,5", None).unwrap(), 1234.5);
 
-    assert_refused(read(CLEAN.replace("1234", "\"1,234\"")), &["line 6", "--decimal-mark"]);
+    assert_refused(read(CLEAN.replace("1234", "\"1,234\"")), &["line 6", "`decimal_mark`"]);
     assert_refused(read(CLEAN.replace("1234", "1,234")), &["line 6", "8 cells"]);
 }
 
-/// A workbook with each table on a sheet of its own, away from the corner.
-fn workbook(folder: &Folder, sheets: &[(&str, &str)]) -> String {
-    let mut book = Workbook::new();
-    for (name, table) in sheets {
-        let sheet = book.add_worksheet().set_name(*name).unwrap();
-        for (row, line) in (2..).zip(table.lines()) {
-            for (column, cell) in (1..).zip(line.split(',')) {
-                match cell.parse::<f64>() {
-                    Ok(number) => sheet.write(row, column, number).unwrap(),
-                    Err(_) => sheet.write(row, column, cell).unwrap(),
-                };
-            }
-        }
+#[test]
+fn a_file_is_known_by_its_content() {
+    for name in ["report.xls", "study.xlsx", "study"] {
+        let readings = read_files(&[Folder::new().file(name, CLEAN.replace(',', "\t"))], &[], &Mapping::default());
+        assert_eq!(only(readings).dataset.trials(), trials());
     }
-    folder.file("study.xlsx", book.save_to_buffer().unwrap())
 }
 
 #[test]
-fn workbooks() {
-    let folder = Folder::new();
-    let read = |sheets: &[_], mapping: &Mapping| read_files(&[workbook(&folder, sheets)], &[], mapping);
-    let (any, faulty) = (Mapping::default(), CLEAN.replace("450", "slow"));
-    assert_eq!(only(read(&[("Notes", "Run in May"), ("Data", CLEAN)], &any)).dataset.trials(), trials());
-    assert_refused(read(&[("Data", &faulty)], &any), &["study.xlsx, line 5, column duration_ms"]);
+fn two_spellings_of_an_accent_are_one_name() {
+    let dataset = only(read(format!("{CLEAN}Zoe\u{308},2,2,3,7,2,300\nZoe\u{308},1,2,-2.5,4,1,90\n"))).dataset;
+    assert_eq!(
+        dataset.by_subject().iter().map(|(name, own)| (*name, own.len())).collect::<Vec<_>>(),
+        [("ann", 2), ("Zoë", 2)]
+    );
 
-    let waves = [("Wave 1", &*faulty), ("Wave 2", CLEAN)];
-    let sheet = |name: &str| mapping(|mapping| mapping.sheet = Some(name.into()));
-    assert_refused(read(&waves, &any), &["Wave 1", "Wave 2", "--sheet"]);
-    assert_refused(read(&waves, &sheet("Wave 3")), &["it has Wave 1, Wave 2"]);
-    assert_eq!(only(read(&waves, &sheet("wave 2"))).dataset.trials(), trials());
+    let declared = mapping(|mapping| {
+        (mapping.subject_column, mapping.keep) = (Some("Élève".into()), vec!["élève=Zoe\u{308}".into()])
+    });
+    let reading = only(read_all(CLEAN.replace("subject", "E\u{301}le\u{300}ve"), &[], &declared));
+    assert_eq!(reading.dataset.trials(), &trials()[2..]);
 }

@@ -5,7 +5,7 @@ use crate::{
     layouts::{TOOLBOX_FIXATIONS, TOOLBOX_TRIALS},
     list, mapping, only, read, read_all, trials,
 };
-use metamdp::data::{Exclusion, Mapping, Reading, TimeUnit};
+use metamdp::data::{Exclusion, Mapping, Reading};
 
 /// Asserts one warning for each of `words`, in order.
 #[track_caller]
@@ -26,26 +26,21 @@ fn mostly_right(id: usize) -> usize {
 }
 
 #[test]
-fn swapped_codes_and_choices_at_chance() {
+fn swapped_item_codes() {
     let sound = study(mostly_right, "300");
     assert_warns(&only(read(&sound)), &[]);
-    let swapped = only(read_all(&sound, &[], &mapping(|mapping| mapping.choice_codes = list("2,1"))));
-    assert_warns(&swapped, &["best-rated item is chosen in 25.0%", "item fixated last is chosen in 0.0%"]);
-    assert_warns(&only(read_all(&sound, &[], &mapping(|mapping| mapping.item_codes = list("2,1")))), &["--item-codes"]);
-    assert_warns(&only(read(study(|id| if id < 97 { 1 } else { 2 }, "300"))), &["51.5% of 200 trials"]);
+    assert_warns(&only(read_all(&sound, &[], &mapping(|mapping| mapping.item_codes = list("2,1")))), &["`item_codes`"]);
 }
 
 #[test]
-fn durations_that_do_not_suit_the_unit() {
-    let in_seconds = mapping(|mapping| mapping.time_unit = Some(TimeUnit::Seconds));
-    assert_warns(&only(read(study(mostly_right, "0.3"))), &["--time-unit s"]);
-    assert_warns(&only(read_all(study(mostly_right, "0.3"), &[], &in_seconds)), &[]);
-    assert_warns(&only(read_all(study(mostly_right, "300"), &[], &in_seconds)), &["--time-unit ms"]);
+fn a_few_trials_give_a_warning_where_many_would_raise_a_doubt() {
+    assert_warns(&only(read(format!("{HEADER}\na,1,2,3,7,2,0.3\n"))), &["`time_unit` s"]);
+    assert_warns(&only(read(format!("{HEADER}\na,1,1,3,7,1,300\n"))), &["best-rated item is chosen in 0.0%"]);
 }
 
 #[test]
 fn a_missing_choice_excludes_the_trial_whatever_else_its_rows_hold() {
-    for choice in ["", "NA", ".", "-999", "NaN"] {
+    for choice in ["", "NA", ".", "-999", "NaN", "None", "timeout"] {
         let reading = only(read(format!("{CLEAN}bob,1,{choice},3,7,1,-999\nbob,1,{choice},3,7,9,\n")));
         assert_eq!(reading.dataset.trials(), trials());
         assert_eq!(reading.excluded, [(Exclusion::MissingChoice, 1)].into());
@@ -56,21 +51,20 @@ fn a_missing_choice_excludes_the_trial_whatever_else_its_rows_hold() {
 #[test]
 fn other_marks_of_a_time_out() {
     assert_warns(&only(read(format!("{CLEAN}bob,1,2,3,7,2,0\n"))), &["1 fixation of zero duration"]);
-    assert_warns(&only(read(format!("{CLEAN}bob,1,2,-999,7,2,300\n"))), &["a rating is -999 in 1 trial"]);
     let reading = read_all(format!("{TOOLBOX_TRIALS}ann,3,0,1,3,7\n"), &[TOOLBOX_FIXATIONS], &Mapping::default());
-    assert_warns(&only(reading), &["no row for 1 of the 4 trials", "rt is zero or negative in 1 of the 4"]);
+    assert_warns(&only(reading), &["zero or negative in 1 trial", "left out 1 trial for having no look"]);
 }
 
 #[test]
 fn a_lone_smaller_set_may_be_a_missing_rating() {
     let text = "subject,trial,choice,value_1,value_2,value_3,item,duration_ms
 a,1,3,1,2,8,3,400\na,2,3,1,2,8,3,400\na,3,2,3,7,,2,300\n";
-    assert_warns(&read(text).unwrap()[1], &["first on line 4; check that no rating is missing"]);
+    assert_warns(&read(text).unwrap()[1], &["line 4; check that no rating is missing"]);
 }
 
 #[test]
 fn subjects_whose_names_barely_differ() {
     for name in ["Ann", "ann."] {
-        assert_warns(&only(read(format!("{CLEAN}{name},1,2,3,7,2,300\n"))), &[&format!("`ann` and `{name}`")]);
+        assert_warns(&only(read(format!("{CLEAN}{name},1,2,3,7,2,300\n"))), &[&format!("\"ann\" and \"{name}\"")]);
     }
 }

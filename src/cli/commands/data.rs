@@ -4,11 +4,13 @@ use crate::{
     cli::{
         context::Context,
         flags::data::{DataFlags, TIME_UNITS},
+        spelling::respell,
     },
-    data::{Mapping, Reading, write_trials},
+    data::{Mapping, Reading, TimeUnit, write_trials},
     error::Result,
     files::{Cell, Guard, Table, write_copy},
-    trial::{Dataset, Subset, TrialSummary},
+    observer::warn,
+    trial::{Dataset, Gaze, Subset, TrialSummary},
 };
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -16,7 +18,8 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "Examples:
   metamdp data trials.csv --fixations fixations.csv --keep valid=1 --out clean.csv
   metamdp data export.csv --rating-columns left,right --choice-codes L,R --item-column aoi \\
-      --item-codes 1,2 --off-item-codes 0 --duration-column time --time-unit s";
+      --item-codes 1,2 --off-item-codes 0 --duration-column time --time-unit s
+  metamdp data subjects/*.csv --pool --duration-column onset,offset --time-unit ms --choice-codes 1,2 --item-codes 1,2";
 
 /// Show what was read from files of trials, and how
 #[derive(clap::Args)]
@@ -37,7 +40,8 @@ pub fn outputs(flags: &Flags) -> Guard {
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    let mut readings = flags.data.readings()?;
+    let mut readings = flags.data.inspect()?;
+    readings.iter().flat_map(warnings).for_each(warn);
     if let Some(subset) = flags.data.subset().filter(|&subset| subset != Subset::All) {
         for reading in &mut readings {
             reading.dataset = reading.dataset.select(subset)?;
@@ -54,6 +58,16 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     context.show(json, text.join("\n"))
 }
 
+/// The warnings, and then the doubts, which this command alone lets pass.
+fn warnings(reading: &Reading) -> impl Iterator<Item = String> {
+    reading.warnings.iter().chain(reading.doubts.iter().map(|doubt| &doubt.message)).map(|message| respell(message))
+}
+
+/// The time on the items, which shares do not tell.
+fn total_ms(summary: &TrialSummary, gaze: Gaze) -> Option<f64> {
+    (gaze != Gaze::Shares).then_some(summary.mean_total_fixation_ms)
+}
+
 fn choice_counts(dataset: &Dataset) -> Vec<usize> {
     let mut counts = vec![0; dataset.items()];
     dataset.trials().iter().for_each(|trial| counts[trial.choice()] += 1);
@@ -61,10 +75,11 @@ fn choice_counts(dataset: &Dataset) -> Vec<usize> {
 }
 
 /// The fields of `object`, then those of `summary`.
-fn with_summary(mut object: Value, summary: TrialSummary) -> Value {
+fn with_summary(mut object: Value, summary: TrialSummary, gaze: Gaze) -> Value {
     if let (Some(fields), Value::Object(figures)) = (object.as_object_mut(), json!(summary)) {
         fields.extend(figures);
     }
+    object["mean_total_fixation_ms"] = json!(total_ms(&summary, gaze));
     object
 }
 
@@ -76,21 +91,26 @@ fn to_json(reading: &Reading, by_subject: bool) -> Value {
         "files": reading.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
         "layout": reading.layout,
         "mapping": reading.mapping,
-        "warnings": reading.warnings,
+        "gaze": dataset.gaze(),
+        "warnings": warnings(reading).collect::<Vec<_>>(),
+        "doubts": reading.doubts.iter().map(|doubt| doubt.kind).collect::<Vec<_>>(),
         "excluded": reading.excluded,
         "filtered_rows": reading.filtered_rows,
         "off_item_rows": reading.off_item_rows,
+        "mirrored_trials": reading.mirrored_trials,
+        "deadline_ms": dataset.deadline_ms(),
+        "time_outs": dataset.time_outs().len(),
         "subjects": subjects.len(),
         "items": dataset.items(),
         "rating_mean": dataset.rating_mean(),
         "rating_sd": dataset.rating_sd(),
         "choice_counts": choice_counts(dataset),
     });
-    let mut json = with_summary(described, TrialSummary::of(dataset.trials()));
+    let mut json = with_summary(described, TrialSummary::of(dataset.trials()), dataset.gaze());
     if by_subject {
         let lines = subjects
             .into_iter()
-            .map(|(name, trials)| with_summary(json!({ "subject": name }), TrialSummary::of(trials)));
+            .map(|(name, trials)| with_summary(json!({ "subject": name }), TrialSummary::of(trials), dataset.gaze()));
         json["by_subject"] = lines.collect();
     }
     json
@@ -103,23 +123,39 @@ fn to_text(reading: &Reading, by_subject: bool) -> String {
     let excluded: Vec<_> = reading.excluded.iter().map(|(reason, count)| format!("{count} for {reason}")).collect();
     let counts: Vec<_> = choice_counts(dataset).iter().map(usize::to_string).collect();
     let nonzero = |count: usize| if count > 0 { count.to_string() } else { String::new() };
-    let number = |value: Option<f64>| Cell::from(value).to_string();
+    let shown =
+        |value: Option<f64>, unit: &str| value.map(|value| format!("{}{unit}", Cell::from(value))).unwrap_or_default();
+    let doubts: Vec<_> = reading.doubts.iter().map(|doubt| doubt.kind.to_string()).collect();
+    let fixations = summary.fixations.map(|all| format!("{all} ({})", shown(summary.mean_fixations, " a trial")));
+    let time_outs = dataset.deadline_ms().map(|deadline| format!("{}, at {deadline} ms", dataset.time_outs().len()));
+    let mirrored = mapping
+        .rating_range
+        .map(|[lowest, highest]| format!("in {} trials, within {lowest} to {highest}", reading.mirrored_trials));
 
-    let mut lines = vec![("files", abridge(&files)), ("layout", reading.layout.to_string())];
+    let mut lines = vec![
+        ("files", abridge(&files)),
+        ("sheet", mapping.sheet.clone().unwrap_or_default()),
+        ("layout", reading.layout.to_string()),
+        ("gaze", dataset.gaze().to_string()),
+    ];
     lines.extend(coding(mapping));
     lines.extend([
+        ("ratings mirrored", mirrored.unwrap_or_default()),
         ("subjects", dataset.by_subject().len().to_string()),
         ("trials", summary.trials.to_string()),
-        ("excluded trials", if excluded.is_empty() { "none".into() } else { excluded.join(", ") }),
+        ("time-outs", time_outs.unwrap_or_default()),
+        ("excluded trials", if excluded.is_empty() { "none".into() } else { respell(&excluded.join(", ")) }),
         ("items", dataset.items().to_string()),
-        ("fixations", format!("{} ({} a trial)", Cell::from(summary.fixations), Cell::from(summary.mean_fixations))),
+        ("fixations", fixations.unwrap_or_default()),
         ("off-item rows dropped", nonzero(reading.off_item_rows)),
         ("rows dropped by --keep", nonzero(reading.filtered_rows)),
         ("rating mean, sd", format!("{}, {}", Cell::from(dataset.rating_mean()), Cell::from(dataset.rating_sd()))),
         ("choices of each item", counts.join(", ")),
-        ("mean total fixation", format!("{} ms", Cell::from(summary.mean_total_fixation_ms))),
-        ("P(best), ties excluded", number(summary.p_best_ties_excluded)),
-        ("P(last fixated chosen)", number(summary.p_last_fixated_chosen)),
+        ("mean total fixation", shown(total_ms(&summary, dataset.gaze()), " ms")),
+        ("mean response time", shown(summary.mean_rt_ms, " ms")),
+        ("P(best), ties excluded", shown(summary.p_best_ties_excluded, "")),
+        ("P(last fixated chosen)", shown(summary.p_last_fixated_chosen, "")),
+        ("doubts to settle", doubts.join(", ")),
     ]);
     let lines =
         lines.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("  {name:<24}{value}\n"));
@@ -128,10 +164,11 @@ fn to_text(reading: &Reading, by_subject: bool) -> String {
 }
 
 /// The columns and codes that were used, in words.
-fn coding(mapping: &Mapping) -> [(&'static str, String); 9] {
+fn coding(mapping: &Mapping) -> Vec<(&'static str, String)> {
     let meaning = |columns: &[String], codes: &[String]| {
         let each = codes.iter().zip(&mapping.rating_columns).map(|(code, rating)| format!("{code} = {rating}"));
         match codes {
+            _ if columns.is_empty() => String::new(),
             [] => format!("{}: 1 marks the item", abridge(columns)),
             [first] if let Some(first) = first.strip_suffix("..") => {
                 format!("{}: {first} = {}, and so on", columns[0], mapping.rating_columns[0])
@@ -139,16 +176,28 @@ fn coding(mapping: &Mapping) -> [(&'static str, String); 9] {
             _ => format!("{}: {}", columns[0], each.collect::<Vec<_>>().join(", ")),
         }
     };
-    let key = [&mapping.subject_column, &mapping.block_column, &mapping.trial_column];
-    let unit = TIME_UNITS.iter().find(|(_, unit)| Some(*unit) == mapping.time_unit).map_or("", |&(name, _)| name);
-    [
-        ("a trial is one", key.into_iter().flatten().cloned().collect::<Vec<_>>().join(", ")),
+    let subject = mapping.subject_column.as_deref().unwrap_or("file");
+    let key = [Some(subject), mapping.block_column.as_deref(), Some(mapping.trial_column.as_deref().unwrap_or("row"))];
+    let timed = |columns: Option<String>, unit: Option<TimeUnit>| {
+        let unit = TIME_UNITS.iter().find(|(_, own)| Some(*own) == unit).map_or("", |&(name, _)| name);
+        columns.filter(|columns| !columns.is_empty()).map(|columns| format!("{columns}, in {unit}")).unwrap_or_default()
+    };
+    let order = mapping.duration_column.as_ref().filter(|_| !mapping.totals).map(|duration| {
+        let start = duration.split_once(',').map(|(start, _)| start);
+        mapping.order_column.as_deref().or(start).unwrap_or("as in the file").to_owned()
+    });
+    vec![
+        ("a trial is one", key.into_iter().flatten().collect::<Vec<_>>().join(", ")),
         ("ratings", abridge(&mapping.rating_columns)),
+        ("absent codes", mapping.absent_codes.join(", ")),
         ("choice", meaning(&mapping.choice_column, &mapping.choice_codes)),
         ("fixated item", meaning(&mapping.item_column, &mapping.item_codes)),
         ("off-item codes", mapping.off_item_codes.join(", ")),
-        ("duration", format!("{}, in {unit}", mapping.duration_column.as_deref().unwrap_or_default())),
-        ("order of fixations", mapping.order_column.clone().unwrap_or_else(|| "as in the file".into())),
+        ("duration", timed(mapping.duration_column.clone(), mapping.time_unit)),
+        ("order of fixations", order.unwrap_or_default()),
+        ("dwell times", timed(Some(abridge(&mapping.dwell_columns)), mapping.time_unit)),
+        ("shares", abridge(&mapping.share_columns)),
+        ("response time", timed(mapping.rt_column.clone(), mapping.rt_unit)),
         ("conditions", mapping.condition_columns.join(", ")),
         ("rows kept", mapping.keep.join(", ")),
     ]
@@ -162,15 +211,23 @@ fn abridge(names: &[String]) -> String {
 }
 
 fn subject_table(dataset: &Dataset) -> Table {
-    let mut table =
-        Table::new(["subject", "trials", "fixations a trial", "total fixation ms", "P(best)", "P(last fixated)"]);
+    let mut table = Table::new([
+        "subject",
+        "trials",
+        "fixations a trial",
+        "total fixation ms",
+        "rt ms",
+        "P(best)",
+        "P(last fixated)",
+    ]);
     for (subject, trials) in dataset.by_subject() {
         let summary = TrialSummary::of(trials);
         table.push([
             subject.into(),
             summary.trials.into(),
             summary.mean_fixations.into(),
-            summary.mean_total_fixation_ms.into(),
+            total_ms(&summary, dataset.gaze()).into(),
+            summary.mean_rt_ms.into(),
             summary.p_best_ties_excluded.into(),
             summary.p_last_fixated_chosen.into(),
         ]);

@@ -94,7 +94,7 @@ impl ParameterFlags {
     pub fn with_data(&self, data: &DataFlags) -> Result<(Predictor, Vec<Dataset>)> {
         let predictor = self.predictor()?;
         let datasets = match predictor.fitted_data().filter(|_| !data.is_given()) {
-            Some(datasets) => datasets.to_vec(),
+            Some(datasets) => data.apply_to(datasets)?,
             None => data.read()?,
         };
         Ok((predictor, datasets))

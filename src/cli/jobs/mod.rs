@@ -9,7 +9,7 @@ pub use fit::estimates_table;
 
 use crate::{
     cli::{context::Context, flags::division::DivisionFlags, predictor::BuiltIn},
-    data::{read_trials, write_trials},
+    data::{read_saved, write_trials},
     error::{Error, Result},
     files::Guard,
     fit::{Fingerprint, FitSettings, Fitting, Record, Recovering, RecoverySettings},
@@ -146,10 +146,10 @@ impl Job {
         let load = |(index, known): (usize, &Fingerprint)| {
             let path = trials_file(folder, index);
             let is_known = |copy: &Dataset| Fingerprint::of(copy).sha256 == known.sha256;
-            let copy = read_trials(&path)?.into_iter().find(is_known).ok_or_else(|| {
+            let copy = read_saved(&path, is_known)?.ok_or_else(|| {
                 Error::Data(format!("{} has changed; delete it, and run the first command again", path.display()))
             })?;
-            Dataset::with_conditions(&known.name, copy.condition_names().to_vec(), copy.trials().to_vec())
+            Ok(copy.renamed(&known.name))
         };
         self.fingerprints().iter().enumerate().map(load).collect()
     }

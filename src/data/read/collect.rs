@@ -1,345 +1,357 @@
-//! Gathers rows into trials, in one pass and whatever their order.
+//! Gathers rows into drafts of trials, in one pass and whatever their order.
 
 use super::{
-    codes::{Coding, Filter, Target},
-    columns::{FixationColumns, KeyColumns, TrialColumns},
+    codes::{Coding, Target},
+    columns::{GazeColumns, KeyColumns, LookColumns, TrialColumns},
+    conditions::Conditions,
+    draft::{ABSENT, BLANK, Draft, Drafts, Key, Response, column_of, line_of},
+    gaze::GazeRows,
+    ids,
     labels::Labels,
 };
 use crate::{
     data::{
-        Mapping, TimeUnit,
-        sheet::{MAX_ROWS, Row, Sheet, too_many_rows},
+        Doubt, DoubtKind, Mapping,
+        code::Code,
+        keep::Filter,
+        sheet::{Row, Sheet},
     },
-    error::{Error, Result},
+    error::{Error, Result, positive},
+    trial::Gaze,
 };
-use std::collections::HashMap;
+use std::{collections::HashMap, path::PathBuf};
 
-/// What tells one trial from another. All but the id are numbers of [`Labels`].
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key {
-    pub dataset: u32,
-    pub subject: u32,
-    block: u32,
-    pub id: i64,
-}
-
-/// Whether the filter kept, and whether it dropped, any of a trial's rows.
-#[derive(Clone, Copy, Default)]
-pub struct Verdicts {
-    pub kept: bool,
-    pub dropped: bool,
-}
-
-impl Verdicts {
-    fn add(&mut self, is_kept: bool) {
-        *(if is_kept { &mut self.kept } else { &mut self.dropped }) = true;
-    }
-}
-
-/// A trial, as far as its rows have been read.
-pub struct Draft {
-    pub key: Key,
-    /// The line of its first kept row.
-    pub line: usize,
-    pub choice: Option<usize>,
-    /// Zeros if the trial is left out, as its ratings may be anything then.
-    pub ratings: Vec<f64>,
-    pub trial_rows: Verdicts,
-    pub fixation_rows: Verdicts,
-    pub filtered_rows: u32,
-    pub off_item_rows: u32,
-    pub has_no_response_time: bool,
-    /// Which of the fixation files has its rows.
+/// A file that is about to be read.
+pub struct Table<'a> {
+    /// Its position among the files.
     pub file: u32,
+    pub mapping: &'a Mapping,
+
+    pub filter: Filter<'a>,
 }
 
-/// One row of gaze on an item.
-pub struct Look {
-    pub trial: u32,
-    pub item: u32,
-    pub line: usize,
-    pub order: f64,
-    pub duration_ms: f64,
+/// A file of trials.
+pub struct TrialTable<'a> {
+    pub table: Table<'a>,
+    pub columns: TrialColumns,
+    /// Passes the trials in which the worst item was the one to choose, if any are.
+    pub seeks_worst: Option<Filter<'a>>,
+    /// Whether blanks in place of gaze say that there was no look, as only a clean layout's do.
+    pub is_clean: bool,
 }
 
-/// A column that may be a condition, with each draft's label; `None` once it has varied within a trial.
-pub struct Condition {
-    column: usize,
-    pub name: String,
-    pub labels: Option<Vec<u32>>,
-}
-
-pub struct Collector {
-    choices: Coding,
-    items: Coding,
-    time_unit: TimeUnit,
-    conditions_are_declared: bool,
-    positions: HashMap<Key, u32>,
-    /// The cells that described the last row's trial, and its draft. Most rows repeat them.
-    last: (Vec<u8>, Option<usize>),
-    collected: Collected,
-}
-
-/// All that the rows held.
-#[derive(Default)]
-pub struct Collected {
+/// All that the rows have held so far.
+pub struct Collector<'a> {
+    declared: &'a Mapping,
+    files: &'a [PathBuf],
+    absent_codes: Vec<Code>,
     pub labels: Labels,
-    pub drafts: Vec<Draft>,
-    pub looks: Vec<Look>,
-    pub conditions: Vec<Condition>,
-    pub warnings: Vec<String>,
+    pub drafts: Drafts,
+    pub conditions: Conditions,
+    pub gaze: GazeRows,
+    /// The deadline of each data set that has a column for it.
+    pub deadlines: HashMap<u32, f64>,
+    /// Why the column that was taken for the response time cannot be that.
+    pub rt_fault: Option<String>,
+    /// The trials with a choice whose response time is zero or negative.
+    pub untimed: usize,
+    pub repeated_trials: Option<Doubt>,
 }
 
-impl Collector {
-    pub fn new(mapping: &Mapping) -> Result<Self> {
-        let Mapping { choice_column, choice_codes, item_column, item_codes, off_item_codes, .. } = mapping;
-        let items = mapping.rating_columns.len();
-        Ok(Self {
-            choices: Coding::new("choice", choice_column.len(), choice_codes, &[], items)?,
-            items: Coding::new("item", item_column.len(), item_codes, off_item_codes, items)?,
-            time_unit: mapping.time_unit.unwrap_or(TimeUnit::Milliseconds),
-            conditions_are_declared: !mapping.condition_columns.is_empty(),
-            positions: HashMap::new(),
-            last: Default::default(),
-            collected: Collected::default(),
+impl<'a> Collector<'a> {
+    pub fn new(declared: &'a Mapping, files: &'a [PathBuf], labels: Labels) -> Self {
+        Self {
+            declared,
+            files,
+            absent_codes: declared.absent_codes.iter().map(|code| Code::new(code)).collect(),
+            labels,
+            drafts: Drafts::default(),
+            conditions: Conditions::new(!declared.condition_columns.is_empty()),
+            gaze: GazeRows::default(),
+            deadlines: HashMap::new(),
+            rt_fault: None,
+            untimed: 0,
+            repeated_trials: None,
+        }
+    }
+
+    /// Reads a table of trials, with its gaze if it has that.
+    pub fn read_trials(&mut self, mut sheet: Sheet, trials: &TrialTable) -> Result<()> {
+        let TrialTable { table: Table { mapping, filter, .. }, columns, .. } = trials;
+        let Mapping { choice_column, choice_codes, no_choice_codes, .. } = mapping;
+        let choices = Coding::new("choice", choice_column.len(), choice_codes, no_choice_codes, columns.ratings.len())?;
+        let items = item_coding(mapping)?;
+        self.conditions.start_file(&sheet.header, &columns.conditions);
+        let mut described: Vec<usize> = columns.key.all().chain(filter.columns()).collect();
+        described.extend(columns.ratings.iter().chain(&columns.choice).chain(&columns.rt).chain(&columns.deadline));
+        described.extend(trials.seeks_worst.iter().flat_map(Filter::columns));
+
+        let is_wide = matches!(columns.gaze, GazeColumns::Summed(_));
+        // Most rows describe their trial in the very words of the row before.
+        let (mut cells, mut last_cells, mut last, mut number) = (Vec::new(), None, (None, true), 0);
+        sheet.identity = [Some(columns.key.subject), columns.key.trial];
+        sheet.for_each_row(&mut |row| {
+            number += 1;
+            join(row, described.iter().copied().chain(self.conditions.columns()), &mut cells);
+            if is_wide || last_cells.as_ref() != Some(&cells) {
+                let is_kept = filter.keeps(row)?;
+                let key = if_kept(ids::key(row, &columns.key, number, &mut self.labels), is_kept)?;
+                last = (key.map(|key| self.add_trial_row(row, key, trials, &choices, is_kept)).transpose()?, is_kept);
+                std::mem::swap(last_cells.get_or_insert_default(), &mut cells);
+            }
+            let (Some(trial), is_kept) = last else { return Ok(()) };
+            let draft = &mut self.drafts.all[trial];
+            match &columns.gaze {
+                GazeColumns::Looks(looks) => {
+                    draft.is_blind |= trials.is_clean && is_kept && looks.are_blank(row);
+                    self.gaze.add_look(row, looks, &items, mapping, draft, is_kept)
+                }
+                GazeColumns::Summed(summed) => {
+                    draft.is_blind = trials.is_clean && summed.iter().all(|&column| row.is_blank(column));
+                    self.gaze.add_summed(row, summed, mapping, draft, is_kept)?;
+                    self.check_wide_row(row, columns, mapping, trial)
+                }
+                GazeColumns::Elsewhere => Ok(()),
+            }
         })
     }
 
-    pub fn finish(self) -> Collected {
-        self.collected
-    }
-
-    /// Reads a table of trials, whose rows are fixations too if it has their columns.
-    pub fn read_trials(
-        &mut self,
-        mut sheet: Sheet,
-        columns: &TrialColumns,
-        fixations: Option<&FixationColumns>,
-        filter: &Filter,
-    ) -> Result<()> {
-        let condition =
-            |&column: &usize| Condition { column, name: sheet.header.names[column].clone(), labels: Some(Vec::new()) };
-        self.collected.conditions = columns.conditions.iter().map(condition).collect();
-        let mut described: Vec<usize> = [columns.key.subject, columns.key.trial].into();
-        described
-            .extend(columns.key.block.iter().chain(&columns.dataset).chain(&columns.ratings).chain(&columns.choice));
-        described.extend(filter.columns());
-
-        let mut cells = Vec::new();
-        sheet.identity = Some([columns.key.subject, columns.key.trial]);
-        sheet.for_each_row(|row| {
-            let conditions = self.collected.conditions.iter().filter(|condition| condition.labels.is_some());
-            join(row, described.iter().copied().chain(conditions.map(|condition| condition.column)), &mut cells);
-            let is_kept = filter.keeps(row)?;
-            if cells != self.last.0 {
-                self.last.1 = self.add_trial_row(row, columns, is_kept)?;
-                std::mem::swap(&mut self.last.0, &mut cells);
-            }
-            match (self.last.1, fixations) {
-                (Some(trial), Some(fixations)) => self.add_fixation_row(row, fixations, trial, is_kept),
-                _ => Ok(()),
-            }
-        })
-    }
-
-    /// Reads fixation file number `file`, whose trials have been read.
+    /// Reads a fixation file, whose trials have been read.
     pub fn read_fixations(
         &mut self,
         mut sheet: Sheet,
-        file: u32,
-        columns: &FixationColumns,
-        filter: &Filter,
+        table: &Table,
+        key: &KeyColumns,
+        looks: &LookColumns,
     ) -> Result<()> {
-        let KeyColumns { subject, trial: id, block } = columns.key;
-        let (mut cells, is_filtered) = (Vec::new(), filter.columns().next().is_some());
-        self.last = Default::default();
-        sheet.identity = Some([subject, id]);
-        sheet.for_each_row(|row| {
-            join(row, [subject, id].into_iter().chain(block), &mut cells);
-            let is_kept = filter.keeps(row)?;
-            if cells != self.last.0 {
-                let key = self.key(row, &columns.key, None, is_kept)?;
-                self.last.1 = key.and_then(|key| self.positions.get(&key)).map(|&trial| trial as usize);
-                std::mem::swap(&mut self.last.0, &mut cells);
+        let Table { file, mapping, filter, .. } = table;
+        let items = item_coding(mapping)?;
+        let (id, is_filtered) = (key.trial.unwrap_or_default(), filter.columns().next().is_some());
+        let (mut cells, mut last_cells, mut last) = (Vec::new(), None, (None, true));
+        sheet.identity = [Some(key.subject), key.trial];
+        sheet.for_each_row(&mut |row| {
+            join(row, key.all().chain(filter.columns()), &mut cells);
+            if last_cells.as_ref() != Some(&cells) {
+                let is_kept = filter.keeps(row)?;
+                let key = if_kept(ids::key(row, key, 0, &mut self.labels), is_kept)?;
+                last = (key.and_then(|key| self.drafts.find(key)), is_kept);
+                std::mem::swap(last_cells.get_or_insert_default(), &mut cells);
             }
-            let Some(trial) = self.last.1 else {
+            let (Some(trial), is_kept) = last else {
                 let problem = "the trials file has no such trial; add it there, or remove its fixations";
-                return if is_kept { Err(row.fault(id, problem)) } else { Ok(()) };
+                return if last.1 { Err(row.fault(id, problem)) } else { Ok(()) };
             };
-            let draft = &mut self.collected.drafts[trial];
+            let draft = &mut self.drafts.all[trial];
             if draft.trial_rows.kept && draft.trial_rows.dropped && !is_filtered {
-                let problem =
-                    "the trials file has this trial twice, and --keep drops one; tell them apart with --block-column";
-                return Err(row.fault(id, problem));
+                let problem = "the trials file has this trial twice, and `keep` drops one";
+                return Err(row.fault(id, format!("{problem}; tell them apart with `block_column`")));
             }
-            if is_kept && std::mem::replace(&mut draft.file, file) != file && draft.fixation_rows.kept {
+            if is_kept && std::mem::replace(&mut draft.gaze_file, *file) != *file && draft.gaze_rows.kept {
                 return Err(row.fault(id, "an earlier file has this trial's fixations too; give each file once"));
             }
-            self.add_fixation_row(row, columns, trial, is_kept)
+            self.gaze.add_look(row, looks, &items, mapping, draft, is_kept)
         })
     }
 
-    /// The row's trial. A row that is not kept, such as a practice trial's, need not name one.
-    fn key(&mut self, row: &Row, columns: &KeyColumns, dataset: Option<usize>, is_kept: bool) -> Result<Option<Key>> {
-        let mut label = |column: Option<usize>| match column {
-            Some(column) if !row.is_blank(column) => row.label(column).map(|text| self.collected.labels.number(text)),
-            _ => Ok(Labels::BLANK),
+    /// The position of the row's draft. A trial never spans two pooled files, or two rows of a wide one.
+    fn draft_for(&mut self, row: &Row, key: Key, trials: &TrialTable, is_kept: bool) -> Result<usize> {
+        let (file, count, gaze) = (trials.table.file, self.drafts.all.len(), &trials.columns.gaze);
+        let found = self.drafts.find_or_start(key, file);
+        let earlier = &self.drafts.all[found];
+        if earlier.file != file && earlier.trial_rows.kept && is_kept {
+            let place = row.place(trials.columns.key.trial.unwrap_or(trials.columns.choice[0]));
+            let evidence = format!("{place}: {} has this trial too", self.files[earlier.file as usize].display());
+            let cure =
+                "give each file once, and tell subjects or sessions apart with `subject_column` or `block_column`";
+            match gaze {
+                GazeColumns::Elsewhere => return Err(Error::Data(format!("{evidence}; {cure}"))),
+                _ => self.repeated_trials.get_or_insert_with(|| DoubtKind::RepeatedTrials.raise(evidence, cure)),
+            };
+        }
+        let copy = match gaze {
+            GazeColumns::Summed(_) if found < count => count as u32,
+            GazeColumns::Looks(_) if earlier.file != file => file,
+            _ => return Ok(found),
         };
-        let mut key = || {
-            if row.is_blank(columns.subject) {
-                return Err(row.fault(columns.subject, "the subject is blank, but every row needs one"));
-            }
-            let id = trial_id(row, columns.trial)?;
-            Ok(Key {
-                dataset: label(dataset)?,
-                subject: label(Some(columns.subject))?,
-                block: label(columns.block)?,
-                id,
-            })
-        };
-        if is_kept { key().map(Some) } else { Ok(key().ok()) }
+        Ok(self.drafts.find_or_start(Key { copy, ..key }, file))
     }
 
     /// Starts the row's trial, or checks that the row agrees with it.
-    fn add_trial_row(&mut self, row: &Row, columns: &TrialColumns, is_kept: bool) -> Result<Option<usize>> {
-        let Some(key) = self.key(row, &columns.key, columns.dataset, is_kept)? else { return Ok(None) };
-        let drafts = &mut self.collected.drafts;
-        let trial = *self.positions.entry(key).or_insert(drafts.len() as u32) as usize;
-        if trial == drafts.len() {
-            drafts.push(Draft::new(key, vec![0.0; set_size(row, &columns.ratings)]));
-        }
-        let draft = &mut drafts[trial];
-        let is_first = !draft.trial_rows.kept;
-        draft.trial_rows.add(is_kept);
+    fn add_trial_row(
+        &mut self,
+        row: &Row,
+        key: Key,
+        trials: &TrialTable,
+        choices: &Coding,
+        is_kept: bool,
+    ) -> Result<usize> {
+        let (columns, trial) = (&trials.columns, self.draft_for(row, key, trials, is_kept)?);
+        let is_first = !self.drafts.all[trial].trial_rows.kept;
+        self.drafts.all[trial].trial_rows.add(is_kept);
         if !is_kept {
-            return Ok(Some(trial));
+            if is_first {
+                self.drafts.all[trial].ratings = self.positions(row, columns);
+            }
+            return Ok(trial);
         }
 
-        let choice = match self.choices.read(row, &columns.choice)? {
-            Target::Item(item) => Some(item),
-            Target::Nothing | Target::Missing => None,
+        let has_deadline = self.read_deadline(row, columns, key)?;
+        let response = match choices.read(row, &columns.choice)? {
+            Target::Item(item) => Response::Chose(item as u32),
+            _ if has_deadline && !columns.ratings.iter().all(|&column| row.is_missing(column)) => Response::TimedOut,
+            _ => Response::Missing,
         };
-        let ratings = if choice.is_some() { ratings(row, columns)? } else { draft.ratings.clone() };
+        let is_used = response != Response::Missing;
+        let ratings = if is_used { self.ratings(row, columns)? } else { self.positions(row, columns) };
+        let seeks_worst = trials.seeks_worst.as_ref().filter(|_| is_used).map_or(Ok(false), |goal| goal.keeps(row))?;
+        let draft = &mut self.drafts.all[trial];
         if is_first {
-            (draft.line, draft.choice, draft.ratings) = (row.line, choice, ratings);
-            let is_no_time =
-                |column| row.text(column).is_ok_and(|time| time.parse().is_ok_and(|time: f64| time <= 0.0));
-            draft.has_no_response_time = columns.response_time.is_some_and(is_no_time);
-            choice.map_or(Ok(()), |item| draft.check_has(item, row, &columns.choice))?;
-        } else if choice != draft.choice {
-            return Err(draft.disagreement(
-                row,
-                column_of(choice.or(draft.choice).unwrap_or(0), &columns.choice),
-                "choice",
-            ));
-        } else if let Some(item) = (0..columns.ratings.len()).find(|&item| ratings.get(item) != draft.ratings.get(item))
-        {
-            return Err(draft.disagreement(row, columns.ratings[item], "rating"));
-        }
-        if choice.is_some() {
-            self.add_conditions(row, trial, is_first)?;
-        }
-        Ok(Some(trial))
-    }
-
-    fn add_conditions(&mut self, row: &Row, trial: usize, is_first: bool) -> Result<()> {
-        let Collected { labels, drafts, conditions, warnings, .. } = &mut self.collected;
-        for condition in conditions {
-            let Some(values) = &mut condition.labels else { continue };
-            values.resize(drafts.len(), Labels::BLANK);
-            match row.label(condition.column) {
-                Ok(_) if is_first && row.is_blank(condition.column) => {}
-                Ok(text) if is_first => values[trial] = labels.number(text),
-                Ok(text) if **labels.text(values[trial]) == *text => {}
-                Ok(_) if self.conditions_are_declared => {
-                    return Err(drafts[trial].disagreement(row, condition.column, "condition"));
-                }
-                Err(error) if self.conditions_are_declared => return Err(error),
-                unusable => {
-                    warnings.extend(unusable.err().map(|error| format!("{error} to keep this column as a condition")));
-                    condition.labels = None;
-                }
+            (draft.line, draft.response, draft.ratings, draft.seeks_worst) =
+                (line_of(row), response, ratings, seeks_worst);
+            if let Response::Chose(item) = response
+                && !draft.ratings[item as usize].is_finite()
+            {
+                return Err(draft.no_item(item as usize, row, column_of(item as usize, &columns.choice), ""));
             }
+        } else {
+            check_agreement(row, trials, draft, response, &ratings, seeks_worst)?;
         }
-        Ok(())
+        if let Some(column) = columns.rt {
+            self.add_rt(row, column, trials.table.mapping, trial, is_first)?;
+        }
+        if is_used {
+            self.conditions.add(row, trial, &self.drafts.all[trial], is_first, &mut self.labels)?;
+        }
+        Ok(trial)
     }
 
-    fn add_fixation_row(&mut self, row: &Row, columns: &FixationColumns, trial: usize, is_kept: bool) -> Result<()> {
-        let Collected { drafts, looks, .. } = &mut self.collected;
-        let draft = &mut drafts[trial];
-        draft.fixation_rows.add(is_kept);
-        draft.filtered_rows = draft.filtered_rows.saturating_add(u32::from(!is_kept));
-        if !is_kept || draft.choice.is_none() {
-            return Ok(());
-        }
-        let duration_ms = || match row.number(columns.duration, "a duration")? {
-            duration if duration >= 0.0 => Ok(self.time_unit.to_ms(duration)),
-            _ => Err(row.fault(
-                columns.duration,
-                format!("a duration cannot be negative, but is {}", row.quote(columns.duration)),
-            )),
+    /// Whether the row's trial had a deadline.
+    fn read_deadline(&mut self, row: &Row, columns: &TrialColumns, key: Key) -> Result<bool> {
+        let Some(column) = columns.deadline.filter(|&column| !row.is_blank(column)) else {
+            return Ok(self.declared.deadline.is_some());
         };
-        match self.items.read(row, &columns.item)? {
-            Target::Item(_) if looks.len() == MAX_ROWS => return Err(too_many_rows(&row.header.path)),
-            Target::Item(item) => {
-                draft.check_has(item, row, &columns.item)?;
-                let order =
-                    columns.order.map_or(Ok(row.line as f64), |order| row.number(order, "a fixation's order"))?;
-                looks.push(Look {
-                    trial: trial as u32,
-                    item: item as u32,
-                    line: row.line,
-                    order,
-                    duration_ms: duration_ms()?,
-                });
-            }
-            Target::Nothing | Target::Missing if row.is_missing(columns.duration) => {}
-            Target::Nothing => draft.off_item_rows = duration_ms().map(|_| draft.off_item_rows.saturating_add(1))?,
-            Target::Missing => {
-                let problem = "the fixation has a duration but no item; if it was on none, add NA to --off-item-codes";
-                return Err(row.fault(columns.item[0], problem));
-            }
+        let deadline =
+            positive("a deadline", row.number(column, "a deadline")?).map_err(|why| row.fault(column, why))?;
+        let known = *self.deadlines.entry(key.dataset).or_insert(deadline);
+        if known != deadline {
+            return Err(row.fault(column, format!("the deadline was {known} so far; read one at a time, with `keep`")));
         }
-        Ok(())
-    }
-}
-
-impl Draft {
-    fn new(key: Key, ratings: Vec<f64>) -> Self {
-        Self {
-            key,
-            ratings,
-            line: 0,
-            choice: None,
-            trial_rows: Verdicts::default(),
-            fixation_rows: Verdicts::default(),
-            filtered_rows: 0,
-            off_item_rows: 0,
-            has_no_response_time: false,
-            file: 0,
-        }
+        Ok(true)
     }
 
-    fn check_has(&self, item: usize, row: &Row, columns: &[usize]) -> Result<()> {
-        if item < self.ratings.len() {
+    /// The rating that stands for no item, if the cell does.
+    fn vacancy(&self, row: &Row, column: usize) -> Option<f64> {
+        let is_declared = |code: Code| self.absent_codes.contains(&code);
+        if !self.absent_codes.is_empty() && Code::at(row, column).is_ok_and(is_declared) {
+            return Some(ABSENT);
+        }
+        row.is_gap(column).then_some(BLANK)
+    }
+
+    /// Zero for each position that has an item, without reading its rating.
+    fn positions(&self, row: &Row, columns: &TrialColumns) -> Vec<f64> {
+        columns.ratings.iter().map(|&column| self.vacancy(row, column).unwrap_or(0.0)).collect()
+    }
+
+    fn ratings(&self, row: &Row, columns: &TrialColumns) -> Result<Vec<f64>> {
+        let mut ratings = Vec::with_capacity(columns.ratings.len());
+        for &column in &columns.ratings {
+            ratings.push(self.vacancy(row, column).map_or_else(|| row.number(column, "a rating"), Ok)?);
+        }
+        // A lone rating is a slip, unless the file keeps a data set of such trials apart.
+        let fewest = if columns.key.dataset.is_some() { 1 } else { 2 };
+        match ratings.iter().position(|rating| !rating.is_finite()) {
+            Some(gap) if ratings.iter().filter(|rating| rating.is_finite()).count() < fewest => {
+                let (column, cure) = (columns.ratings[gap], "fill it in, or leave the trial out with `keep`");
+                let problem = format!("a rating must be a finite number, but is {}", row.quote(column));
+                Err(row.fault(column, format!("{problem}, which leaves nothing to choose between; {cure}")))
+            }
+            _ => Ok(ratings),
+        }
+    }
+
+    /// Notes the response time. A column that merely has the usual name is given up if it holds something else.
+    fn add_rt(&mut self, row: &Row, column: usize, mapping: &Mapping, trial: usize, is_first: bool) -> Result<()> {
+        if row.is_missing(column) || self.rt_fault.is_some() {
             return Ok(());
         }
-        let problem = format!("this is item {}, but the trial has ratings for only {}", item + 1, self.ratings.len());
-        Err(row.fault(column_of(item, columns), problem))
+        let (draft, is_summed) = (&mut self.drafts.all[trial], mapping.gaze() != Gaze::Sequences);
+        let fault = match row.number(column, "a response time") {
+            Ok(rt) if rt < 0.0 && is_summed && draft.has_choice() => {
+                let problem = format!("a response time cannot be negative, but is {}", row.quote(column));
+                row.fault(column, format!("{problem}; correct it, or leave such trials out with `keep`"))
+            }
+            Ok(rt) if rt <= 0.0 => {
+                self.untimed += usize::from(is_first && draft.has_choice());
+                return Ok(());
+            }
+            Ok(rt) if *draft.rt.get_or_insert(rt) == rt => return Ok(()),
+            _ if !draft.has_choice() => return Ok(()),
+            Ok(_) => draft.disagreement(row, column, "response time"),
+            Err(fault) => fault,
+        };
+        if is_summed || self.declared.rt_column.is_some() {
+            return Err(fault);
+        }
+        self.rt_fault = Some(format!("{fault}. No response times were read"));
+        Ok(())
     }
 
-    fn disagreement(&self, row: &Row, column: usize, what: &str) -> Error {
-        let problem = format!("the {what} {} disagrees with line {} of the same trial", row.quote(column), self.line);
-        row.fault(
-            column,
-            format!("{problem}; correct it or, if trial ids start again in each block, give --block-column"),
-        )
+    /// Refuses shares without a time, and a row that repeats another.
+    fn check_wide_row(&mut self, row: &Row, columns: &TrialColumns, mapping: &Mapping, trial: usize) -> Result<()> {
+        let key = self.drafts.all[trial].key;
+        let first = (key.copy > 0).then(|| self.drafts.find(Key { copy: 0, ..key })).flatten();
+        let draft = &self.drafts.all[trial];
+        if !draft.has_choice() || draft.looks.is_empty() {
+            return Ok(());
+        }
+        if let Some(column) = columns.rt.filter(|_| mapping.gaze() == Gaze::Shares && draft.rt.is_none()) {
+            let problem = format!("shares need a response time above zero, but it is {}", row.quote(column));
+            return Err(row.fault(column, format!("{problem}; correct it, or leave such trials out with `keep`")));
+        }
+        let is_same = |first: &&Draft| (first.file, first.rt, &first.looks) == (draft.file, draft.rt, &draft.looks);
+        match first.map(|first| &self.drafts.all[first]).filter(is_same) {
+            Some(first) => {
+                let problem = format!("line {} has this very trial too; remove one of the two", first.line);
+                Err(row.fault(columns.key.trial.unwrap_or_default(), problem))
+            }
+            None => Ok(()),
+        }
     }
 }
 
-/// The column that tells of `item`: its own, or the one for all.
-fn column_of(item: usize, columns: &[usize]) -> usize {
-    columns[item.min(columns.len() - 1)]
+fn item_coding(mapping: &Mapping) -> Result<Coding> {
+    let Mapping { item_column, item_codes, off_item_codes, rating_columns, .. } = mapping;
+    Coding::new("item", item_column.len(), item_codes, off_item_codes, rating_columns.len())
+}
+
+/// A row that is not kept, such as a practice trial's, need not name a trial.
+fn if_kept(key: Result<Key>, is_kept: bool) -> Result<Option<Key>> {
+    if is_kept { key.map(Some) } else { Ok(key.ok()) }
+}
+
+fn check_agreement(
+    row: &Row,
+    trials: &TrialTable,
+    draft: &Draft,
+    response: Response,
+    ratings: &[f64],
+    seeks_worst: bool,
+) -> Result<()> {
+    let columns = &trials.columns;
+    let differs = |(one, other): (&f64, &f64)| one != other && (one.is_finite() || other.is_finite());
+    let (column, what) = match (response, draft.response) {
+        (Response::Missing, Response::Missing) => return Ok(()),
+        (Response::Chose(item), _) | (_, Response::Chose(item)) if response != draft.response => {
+            (column_of(item as usize, &columns.choice), "choice")
+        }
+        _ if let Some(item) = ratings.iter().zip(&draft.ratings).position(differs) => (columns.ratings[item], "rating"),
+        _ if seeks_worst != draft.seeks_worst => {
+            (trials.seeks_worst.iter().flat_map(Filter::columns).next().unwrap_or_default(), "goal")
+        }
+        _ => return Ok(()),
+    };
+    Err(draft.disagreement(row, column, what))
 }
 
 /// Copies cells into one string of bytes, to compare them with the last row's at once.
@@ -349,28 +361,4 @@ fn join(row: &Row, columns: impl Iterator<Item = usize>, joined: &mut Vec<u8>) {
         joined.extend_from_slice(&(cell.len() as u32).to_le_bytes());
         joined.extend_from_slice(cell);
     });
-}
-
-fn trial_id(row: &Row, column: usize) -> Result<i64> {
-    if let Some(id) = row.digits(column) {
-        return Ok(id.into());
-    }
-    let is_whole = |id: &f64| id.fract() == 0.0 && id.abs() < 1e15;
-    let spelled_otherwise = || row.number(column, "a trial's id").ok().filter(is_whole).map(|id| id as i64);
-    row.text(column)?.parse().ok().or_else(spelled_otherwise).ok_or_else(|| {
-        let cure = "correct it, or name a column that numbers the trials with --trial-column";
-        row.fault(column, format!("a trial's id must be a whole number, but is {}; {cure}", row.quote(column)))
-    })
-}
-
-/// The number of items in the row's trial: a smaller set leaves its last ratings empty.
-fn set_size(row: &Row, ratings: &[usize]) -> usize {
-    ratings.iter().rposition(|&column| !row.is_missing(column)).map_or(0, |last| last + 1)
-}
-
-fn ratings(row: &Row, columns: &TrialColumns) -> Result<Vec<f64>> {
-    // A lone rating is a slip, unless the file keeps a data set of such trials apart.
-    let fewest = if columns.dataset.is_some() { 1 } else { 2 };
-    let rated = columns.ratings.iter().take(set_size(row, &columns.ratings).max(fewest));
-    rated.map(|&column| row.number(column, "a rating")).collect()
 }

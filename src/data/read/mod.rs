@@ -4,26 +4,29 @@ mod assemble;
 mod codes;
 mod collect;
 mod columns;
+mod conditions;
+mod doubts;
+mod draft;
+mod excess;
+mod gaze;
+mod goal;
+mod ids;
 mod labels;
 mod layout;
 mod names;
+mod reader;
+mod times;
 mod warnings;
 
-pub(super) use codes::{Filter, Test};
+pub(super) use columns::DEADLINE_COLUMN;
 pub use layout::Layout;
 
-use super::{
-    Mapping,
-    sheet::{Header, Sheet},
-};
-use crate::{
-    error::{Error, Result},
-    trial::Dataset,
-};
-use collect::Collector;
+use super::{Doubt, Mapping, doubt::refuse};
+use crate::{error::Result, trial::Dataset};
+use reader::{Author, Reader};
 use serde::Serialize;
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     fmt,
     path::{Path, PathBuf},
 };
@@ -39,13 +42,16 @@ pub enum Exclusion {
     Filtered,
     /// The fixation files have no row at all for its subject.
     SubjectWithoutFixations,
+    /// No item was seen in it, as when tracking was lost.
+    WithoutFixations,
 }
 
 impl fmt::Display for Exclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::MissingChoice => "a missing choice",
-            Self::Filtered => "failing --keep",
+            Self::Filtered => "failing `keep`",
+            Self::WithoutFixations => "having no look at any item",
             Self::SubjectWithoutFixations => "a subject who is in no fixation file",
         })
     }
@@ -57,7 +63,7 @@ impl fmt::Display for Exclusion {
 pub struct Reading {
     /// The trials.
     pub dataset: Dataset,
-    /// The file of trials, then any fixation files.
+    /// The files of trials, then any fixation files.
     pub files: Vec<PathBuf>,
     /// The layout that the column names showed.
     pub layout: Layout,
@@ -69,12 +75,16 @@ pub struct Reading {
     pub filtered_rows: usize,
     /// Rows of gaze on no item, which were dropped.
     pub off_item_rows: usize,
-    /// Signs of a wrong reading, such as choices at chance. Show them to the user.
+    /// The trials whose ratings [`Mapping::goal`] mirrored.
+    pub mirrored_trials: usize,
+    /// What the user should know, such as that trials were left out. Show them.
     pub warnings: Vec<String>,
+    /// Clear evidence of a wrong reading, which only [`inspect_files`] lets pass.
+    pub doubts: Vec<Doubt>,
 }
 
 /// The data sets in one file of a known [`Layout`]: one, unless it mixes set sizes or names several.
-/// [`read_files`] also tells what was left out, and gives warnings.
+/// A [`Doubt`] is an error. [`read_files`] also tells what was left out, and gives warnings.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -91,7 +101,8 @@ pub fn read_trials(path: impl AsRef<Path>) -> Result<Vec<Dataset>> {
 }
 
 /// The data sets in `files`, under distinct names. `fixations` are the fixation files of the one among
-/// them that has no fixations of its own. The `mapping` applies to all.
+/// them that has no fixations of its own. The `mapping` applies to all. A [`Doubt`] that it does not
+/// [accept](Mapping::accept) is an error.
 ///
 /// ```
 /// use metamdp::data::{Mapping, TimeUnit, read_files};
@@ -112,94 +123,26 @@ pub fn read_trials(path: impl AsRef<Path>) -> Result<Vec<Dataset>> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_files<P: AsRef<Path>>(files: &[P], fixations: &[P], mapping: &Mapping) -> Result<Vec<Reading>> {
+    let readings = inspect_files(files, fixations, mapping)?;
+    refuse(readings.iter().flat_map(|reading| &reading.doubts)).map(|()| readings)
+}
+
+/// As [`read_files`], but doubts are [listed](Reading::doubts) and not refused, so that a user can look at the data.
+pub fn inspect_files<P: AsRef<Path>>(files: &[P], fixations: &[P], mapping: &Mapping) -> Result<Vec<Reading>> {
     let [files, fixations] =
         [files, fixations].map(|paths| paths.iter().map(|path| path.as_ref().into()).collect::<Vec<PathBuf>>());
-    let tests: Vec<Test> = mapping.keep.iter().map(|test| Test::parse(test)).collect::<Result<_>>()?;
-    let reader = Reader::new(mapping, &tests);
-    let (mut readings, mut joined) = (Vec::new(), None);
-    for (file, name) in files.iter().zip(names::of_files(&files)?) {
-        let sheet = reader.open(file, Mapping::trial_columns)?;
-        let is_joined = !fixations.is_empty() && (files.len() == 1 || !reader.has_fixations(&sheet.header));
-        if is_joined && let Some(other) = joined.replace(file) {
-            let (first, second) = (other.display(), file.display());
-            let cure = "convert each with `metamdp data --out`, and give the results";
-            return Err(Error::parameter(
-                "fixations",
-                format!("serves one trials file, but {first} and {second} both need it; {cure}"),
-            ));
-        }
-        readings.extend(reader.read(sheet, if is_joined { &fixations } else { &[] }, &name)?);
-    }
-    if joined.is_none() && !fixations.is_empty() {
-        return Err(Error::parameter("fixations", "needs a trials file before it that has no fixations of its own"));
-    }
-    let mut taken = HashSet::new();
-    let rename = |reading: Reading| {
-        let name = names::claim(reading.dataset.name(), &mut taken);
-        Reading { dataset: reading.dataset.renamed(name), ..reading }
+    Reader::new(mapping, Author::Anyone)?.read_all(&files, &fixations)
+}
+
+/// The data set that `is_known` among those that [`write_trials`](super::write_trials) saved at `path`, in this release
+/// or an earlier one. It is read to the letter and raises no doubt, as befits a job's own copy of its trials.
+pub fn read_saved(path: impl AsRef<Path>, is_known: impl Fn(&Dataset) -> bool) -> Result<Option<Dataset>> {
+    let find = |author| -> Result<_> {
+        let readings = Reader::new(&Mapping::default(), author)?.read_all(&[path.as_ref().into()], &[])?;
+        Ok(readings.into_iter().map(|reading| reading.dataset).find(&is_known))
     };
-    Ok(readings.into_iter().map(rename).collect())
-}
-
-struct Reader<'a> {
-    declared: &'a Mapping,
-    tests: &'a [Test],
-    /// The declared mapping, then each known layout's.
-    candidates: Vec<Mapping>,
-}
-
-impl<'a> Reader<'a> {
-    fn new(declared: &'a Mapping, tests: &'a [Test]) -> Self {
-        Self {
-            declared,
-            tests,
-            candidates: [declared.clone()].into_iter().chain(Layout::KNOWN.map(Layout::mapping)).collect(),
-        }
-    }
-
-    /// Opens the table whose header has the most of the `wanted` columns of any mapping.
-    fn open<'s, I: Iterator<Item = &'s String>>(&'s self, path: &Path, wanted: fn(&'s Mapping) -> I) -> Result<Sheet> {
-        let names: HashSet<&String> = self.candidates.iter().flat_map(wanted).collect();
-        let score = |header: &Header| {
-            let has = |name: &str| {
-                name.strip_suffix('*').map_or_else(|| header.has(name), |stem| !header.numbered(stem).is_empty())
-            };
-            names.iter().filter(|name| has(name)).count()
-        };
-        let mut sheet = Sheet::open(path, self.declared.sheet.as_deref(), score)?;
-        sheet.decimal_mark = self.declared.decimal_mark;
-        Ok(sheet)
-    }
-
-    fn has_fixations(&self, header: &Header) -> bool {
-        let mapping = Layout::of(header, header).complete(self.declared, header, header);
-        mapping.fixation_columns().all(|name| header.has(name))
-    }
-
-    fn read(&self, trials: Sheet, fixation_files: &[PathBuf], name: &str) -> Result<Vec<Reading>> {
-        // Opened one at a time, since there may be more of them than a process can hold open.
-        let mut fixation_sheets = fixation_files.iter().map(|path| self.open(path, Mapping::fixation_columns));
-        let first = fixation_sheets.next().transpose()?;
-        let (header, fixation_header) = (&trials.header, &first.as_ref().unwrap_or(&trials).header);
-        let layout = Layout::of(header, fixation_header);
-        if layout == Layout::Declared && self.declared.rating_columns.is_empty() {
-            columns::check_is_whole(header, fixation_header)?;
-        }
-        let mapping = layout.complete(self.declared, header, fixation_header);
-        let (trial_columns, own_fixations) = columns::of_trials(header, layout, &mapping, first.is_none())?;
-        columns::of_fixations(fixation_header, &mapping)?;
-        self.tests.iter().filter(|test| !fixation_header.has(&test.column)).try_for_each(|test| test.check(header))?;
-
-        let files = [std::slice::from_ref(&header.path), fixation_files].concat();
-        let mut collector = Collector::new(&mapping)?;
-        let filter = Filter::new(self.tests, header)?;
-        collector.read_trials(trials, &trial_columns, own_fixations.as_ref(), &filter)?;
-        for (file, sheet) in (1..).zip(first.map(Ok).into_iter().chain(fixation_sheets)) {
-            let sheet = sheet?;
-            let (columns, filter) =
-                (columns::of_fixations(&sheet.header, &mapping)?, Filter::new(self.tests, &sheet.header)?);
-            collector.read_fixations(sheet, file, &columns, &filter)?;
-        }
-        assemble::assemble(collector.finish(), name, &files, layout, &mapping)
+    match find(Author::ThisRelease) {
+        Ok(Some(dataset)) => Ok(Some(dataset)),
+        otherwise => find(Author::FirstRelease).ok().flatten().map_or(otherwise, |dataset| Ok(Some(dataset))),
     }
 }

@@ -2,10 +2,21 @@
 
 use crate::{data::DecimalMark, files::table::spreadsheet_text};
 use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 /// Whether a trimmed cell stands for no value.
 pub fn is_missing(cell: &str) -> bool {
     ["", "NA", "NaN", ".", "N/A", "#N/A", "<NA>", "null"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Whether a trimmed cell is what a spreadsheet shows for a formula that failed.
+pub fn is_failed_formula(cell: &str) -> bool {
+    cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell.eq_ignore_ascii_case("#N/A"))
+}
+
+/// `text` with each accented letter spelled one way. macOS spells them otherwise than other systems do.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 /// A number, with what its spelling says about the file's decimal mark.
@@ -73,7 +84,7 @@ fn is_digits(text: &str) -> bool {
 /// Undoes [`escape`].
 pub fn label(cell: &str) -> &str {
     match cell.trim_start().strip_prefix('\'') {
-        Some(escaped) if needs_escape(escaped) => escaped,
+        Some(escaped) if needs_escape(escaped) || escaped.starts_with('-') => escaped,
         _ => tidy(cell),
     }
 }
@@ -94,15 +105,9 @@ fn needs_escape(label: &str) -> bool {
     label.is_empty() || tidy(label) != label || spreadsheet_text(label) != label
 }
 
-/// Puts an apostrophe before a label that a spreadsheet would run, or that reading would tidy. A negative
-/// number is no formula, and stays a number for R and pandas.
+/// A label as any table has it, or after an apostrophe if reading would otherwise tidy it.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    let is_negative_number = text.strip_prefix('-').is_some_and(|size| size.splitn(2, '.').all(is_digits));
-    if needs_escape(text) && !(is_negative_number && tidy(text) == text) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+    if needs_escape(text) { format!("'{text}").into() } else { text.into() }
 }
 
 #[cfg(test)]

@@ -1,5 +1,9 @@
 //! The names of a table's columns.
 
+use super::{
+    cell::{composed, escape},
+    excerpt, unquote,
+};
 use crate::{
     error::{Error, Result},
     trial::letters,
@@ -10,7 +14,7 @@ use std::path::PathBuf;
 /// A column's name as it is compared: `Value 1` is `value_1`. After an apostrophe a name is taken to the
 /// letter, so that a condition can share its name with a column of the clean layout.
 pub fn key(name: &str) -> String {
-    let letters = letters(name);
+    let letters = letters(&composed(name));
     if letters.is_empty() || name.starts_with('\'') { name.to_owned() } else { letters }
 }
 
@@ -24,20 +28,39 @@ pub fn numbered(key: &str) -> Option<(&str, usize)> {
 #[derive(Clone, Default)]
 pub struct Header {
     pub path: PathBuf,
+    /// Where in a workbook the table is.
+    pub sheet: Option<String>,
     pub line: usize,
+    /// Whether it was taken for want of a row that names a wanted column.
+    pub is_guess: bool,
     pub cells: ByteRecord,
     pub names: Vec<String>,
     pub keys: Vec<String>,
+    /// What every row has in a last column, which the file lacks.
+    pub constant: Option<String>,
 }
 
 impl Header {
     pub fn new(path: PathBuf, line: usize, cells: ByteRecord) -> Self {
         let name = |cell: &[u8]| match String::from_utf8_lossy(cell).trim_start() {
             escaped if escaped.starts_with('\'') => (escaped[1..].to_owned(), key(escaped)),
-            plain => (super::unquote(plain.trim()).to_owned(), key(plain.trim())),
+            plain => (unquote(plain.trim()).to_owned(), key(plain.trim())),
         };
         let (names, keys) = cells.iter().map(name).unzip();
-        Self { path, line, cells, names, keys }
+        Self { path, sheet: None, line, is_guess: false, cells, names, keys, constant: None }
+    }
+
+    /// Adds a column in which every row has the same `label`.
+    pub fn add_constant(&mut self, name: &str, label: &str) {
+        self.names.push(name.into());
+        self.keys.push(key(name));
+        self.constant = Some(escape(label).into());
+    }
+
+    /// The same header with only these columns.
+    pub fn narrowed(self, columns: &[usize]) -> Self {
+        let cells = columns.iter().map(|&column| &self.cells[column]).collect();
+        Self { sheet: self.sheet, is_guess: self.is_guess, ..Self::new(self.path, self.line, cells) }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -71,15 +94,24 @@ impl Header {
         found
     }
 
+    /// Where a cell is, for a message.
+    pub fn place(&self, line: usize, column: usize) -> String {
+        format!("{}, line {line}, column {}{}", self.path.display(), excerpt(&self.names[column]), self.in_sheet())
+    }
+
+    fn in_sheet(&self) -> String {
+        self.sheet.as_ref().map_or_else(String::new, |sheet| format!(", sheet {}", excerpt(sheet)))
+    }
+
     pub fn fault(&self, problem: impl std::fmt::Display) -> Error {
-        Error::Data(format!("{}: {problem}", self.path.display()))
+        Error::Data(format!("{}{}: {problem}", self.path.display(), self.in_sheet()))
     }
 
     /// A sentence that tells the user which row was taken for the header.
     pub fn describe(&self) -> String {
-        let names: Vec<_> =
-            self.names.iter().filter(|name| !name.is_empty()).map(|name| super::excerpt(name)).collect();
+        let names: Vec<_> = self.names.iter().filter(|name| !name.is_empty()).map(|name| excerpt(name)).collect();
         let more = if names.len() > 30 { ", ..." } else { "" };
-        format!("Its header, on line {}, has: {}{more}", self.line, names[..names.len().min(30)].join(", "))
+        let limit = if self.is_guess { " (none is sought beyond 100 rows or 256 kB)" } else { "" };
+        format!("Its header{limit}, on line {}, has: {}{more}", self.line, names[..names.len().min(30)].join(", "))
     }
 }

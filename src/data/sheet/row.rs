@@ -2,8 +2,9 @@
 
 use super::{
     Header,
-    cell::{is_missing, label, parse_number},
-    excerpt, unquote,
+    cell::{is_failed_formula, is_missing, label, parse_number},
+    excerpt, quoted, unquote,
+    workbook::{RECALCULATE, Stored},
 };
 use crate::{
     data::DecimalMark,
@@ -20,9 +21,11 @@ pub struct Row<'a> {
     pub header: &'a Header,
     pub line: usize,
     pub(super) cells: &'a ByteRecord,
+    /// How a workbook holds each cell; empty for text.
+    pub(super) stored: &'a [Stored],
     pub(super) marks: &'a Marks,
     /// The columns of the subject and the trial, which errors quote.
-    pub(super) identity: Option<[usize; 2]>,
+    pub(super) identity: [Option<usize>; 2],
 }
 
 impl<'a> Row<'a> {
@@ -31,6 +34,9 @@ impl<'a> Row<'a> {
     }
 
     fn untrimmed(&self, column: usize) -> Result<&'a str> {
+        if self.stored.get(column) == Some(&Stored::Uncalculated) {
+            return Err(self.fault(column, format_args!("the cell is a formula without a stored value; {RECALCULATE}")));
+        }
         str::from_utf8(self.bytes(column))
             .map_err(|_| self.fault(column, "the text is not Unicode; save the file as \"CSV UTF-8\""))
     }
@@ -49,7 +55,13 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_missing(&self, column: usize) -> bool {
-        self.digits(column).is_none() && self.text(column).is_ok_and(is_missing)
+        self.digits(column).is_none() && self.text(column).is_ok_and(|cell| is_missing(cell) || cell == "None")
+    }
+
+    /// Whether the cell is missing, and not by a formula: a lookup that failed says nothing of what was shown or seen.
+    pub fn is_gap(&self, column: usize) -> bool {
+        let is_formula = || self.stored.get(column) == Some(&Stored::FormulaAtBlank);
+        self.is_missing(column) && !is_formula() && !self.text(column).is_ok_and(is_failed_formula)
     }
 
     /// The cell's value if it is a few digits and nothing else. Most cells are, and this spares them decoding.
@@ -60,17 +72,38 @@ impl<'a> Row<'a> {
 
     /// The cell as a finite number. `what` it should be is for the error.
     pub fn number(&self, column: usize, what: &str) -> Result<f64> {
+        self.number_in(column, what, "")
+    }
+
+    /// As [`number`](Self::number), where `35%` is 0.35.
+    pub fn proportion(&self, column: usize, what: &str) -> Result<f64> {
+        match self.bytes(column).trim_ascii().ends_with(b"%") {
+            true => Ok(self.number_in(column, what, "%")? / 100.0),
+            false => self.number(column, what),
+        }
+    }
+
+    fn number_in(&self, column: usize, what: &str, unit: &str) -> Result<f64> {
+        let stored = self.stored.get(column).copied().unwrap_or(Stored::Text);
+        if stored == Stored::FormulaAtZero {
+            self.marks.formula_at_zero.get_or_init(|| self.place(column));
+        }
         if let Some(whole) = self.digits(column) {
             self.marks.has_whole_numbers[column].set(true);
             return Ok(whole.into());
         }
         let cell = self.text(column)?;
-        let Some(number) = parse_number(cell, self.marks.declared).filter(|number| number.value.abs() <= HUGE) else {
+        let cell = cell.strip_suffix(unit).unwrap_or(cell).trim_end();
+        // A stored number was never spelled, so it neither follows a decimal mark nor shows one.
+        let is_spelled = stored == Stored::Text;
+        let number = parse_number(cell, self.marks.declared.filter(|_| is_spelled));
+        let Some(number) = number.filter(|number| number.value.abs() <= HUGE) else {
             return Err(
                 self.fault(column, format_args!("{what} must be a finite number, but is {}", self.quote(column)))
             );
         };
         match number.mark {
+            _ if !is_spelled => {}
             None => self.marks.has_whole_numbers[column].set(true),
             Some(mark) if !number.is_ambiguous => self.marks.is_seen[mark as usize].set(true),
             Some(mark) => {
@@ -85,17 +118,20 @@ impl<'a> Row<'a> {
     /// The cell as an error shows it.
     pub fn quote(&self, column: usize) -> String {
         match String::from_utf8_lossy(self.bytes(column)).trim() {
+            "" if self.stored.get(column) == Some(&Stored::FormulaAtBlank) => "a formula without a stored value".into(),
             "" => "blank".into(),
-            cell => format!("`{}`", excerpt(cell)),
+            cell => quoted(cell),
         }
     }
 
-    fn place(&self, column: usize) -> String {
-        let show = |column| excerpt(label(&String::from_utf8_lossy(self.bytes(column))));
-        let whose =
-            self.identity.map(|[subject, trial]| format!(" (subject {}, trial {})", show(subject), show(trial)));
-        let Header { path, names, .. } = self.header;
-        format!("{}, line {}, column {}{}", path.display(), self.line, names[column], whose.unwrap_or_default())
+    /// Where the cell is, and whose.
+    pub fn place(&self, column: usize) -> String {
+        let show = |(role, column): (&str, Option<usize>)| {
+            Some(format!("{role} {}", excerpt(label(&String::from_utf8_lossy(self.bytes(column?))))))
+        };
+        let whose: Vec<_> = ["subject", "trial"].into_iter().zip(self.identity).filter_map(show).collect();
+        let place = self.header.place(self.line, column);
+        if whose.is_empty() { place } else { format!("{place} ({})", whose.join(", ")) }
     }
 
     pub fn fault(&self, column: usize, problem: impl Display) -> Error {
@@ -111,6 +147,8 @@ pub(super) struct Marks {
     has_whole_numbers: Vec<Cell<bool>>,
     /// The first ambiguous number of each column, by mark.
     doubts: Vec<[OnceCell<String>; 2]>,
+    /// The place of the first number that was read from a formula whose value is 0.
+    pub formula_at_zero: OnceCell<String>,
 }
 
 impl Marks {
@@ -120,6 +158,7 @@ impl Marks {
             is_seen: Default::default(),
             has_whole_numbers: vec![Cell::default(); columns],
             doubts: vec![Default::default(); columns],
+            formula_at_zero: OnceCell::new(),
         }
     }
 

@@ -1,7 +1,10 @@
 //! The rows of a delimited text file, streamed, with the line that each starts on.
 
-use super::{MAX_ROWS, Preview, too_many_rows};
-use crate::error::{Error, Result};
+use super::{MAX_ROWS, Preview, Visit, too_many_rows};
+use crate::{
+    error::{Error, Result},
+    observer::Progress,
+};
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::{
@@ -19,6 +22,7 @@ const MAX_ROW_BYTES: usize = 1 << 22;
 pub struct TextFile {
     head: Vec<u8>,
     rest: File,
+    size: u64,
 }
 
 impl TextFile {
@@ -26,33 +30,40 @@ impl TextFile {
         let open = || {
             let (mut head, rest) = (Vec::new(), File::open(path)?);
             (&rest).take(HEAD_BYTES).read_to_end(&mut head)?;
-            Ok((rest.metadata()?.len(), Self { head, rest }))
+            Ok(Self { head, size: rest.metadata()?.len(), rest })
         };
-        let (size, file) = open().map_err(|source| Error::read(path, source))?;
+        let file = open().map_err(|source| Error::read(path, source))?;
         // Later rows may be longer than the first ones, so only a clear excess is refused unread.
         let count = |end: u8| file.head.iter().filter(|&&byte| byte == end).count();
-        let rows = count(b'\n').max(count(b'\r')) as f64 * size as f64 / HEAD_BYTES as f64;
+        let rows = count(b'\n').max(count(b'\r')) as f64 * file.size as f64 / HEAD_BYTES as f64;
         if rows > 1.5 * MAX_ROWS as f64 { Err(too_many_rows(path)) } else { Ok(file) }
+    }
+
+    /// Whether there is more to the file than [`preview`](Self::preview) sees.
+    pub fn is_longer_than_head(&self) -> bool {
+        self.head.len() as u64 == HEAD_BYTES
     }
 
     /// The first rows, as they are when split at `delimiter`.
     pub fn preview(&self, path: &Path, delimiter: u8) -> Preview {
         let mut preview = Preview::default();
         // The head may end within a quoted cell, and a true fault is met again when the rows are read.
-        let _ = rows(&self.head[..], path, delimiter, |line, cells| Ok(preview.push(line, cells)));
+        let _ = rows(&mut &self.head[..], path, delimiter, None, &mut |line, cells, _| Ok(preview.push(line, cells)));
+        preview.is_cut = self.is_longer_than_head() && !preview.is_full();
         preview
     }
 
-    pub fn for_each_row(self, path: &Path, delimiter: u8, visit: impl super::Visit) -> Result<()> {
-        rows(Cursor::new(self.head).chain(self.rest), path, delimiter, visit)
+    pub fn for_each_row(self, path: &Path, delimiter: u8, visit: Visit) -> Result<()> {
+        let progress = Progress::start("Reading", self.size);
+        rows(&mut Cursor::new(self.head).chain(self.rest), path, delimiter, Some(&progress), visit)
     }
 }
 
-fn rows(bytes: impl Read, path: &Path, delimiter: u8, mut visit: impl super::Visit) -> Result<()> {
+fn rows(bytes: &mut dyn Read, path: &Path, delimiter: u8, progress: Option<&Progress>, visit: Visit) -> Result<()> {
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let lines = Lines { text: BufReader::with_capacity(1 << 16, text), last: b'\n', line: 0, row: RowSpan::default() };
     let mut csv = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(lines);
-    let mut cells = ByteRecord::new();
+    let (mut cells, mut unreported) = (ByteRecord::new(), 0);
     while csv.read_byte_record(&mut cells).map_err(|cause| Error::read(path, cause.into()))? {
         let RowSpan { first_line, bytes, met_end } = std::mem::take(&mut csv.get_mut().row);
         let line = first_line.unwrap_or(1);
@@ -69,7 +80,11 @@ fn rows(bytes: impl Read, path: &Path, delimiter: u8, mut visit: impl super::Vis
                 path.display()
             )));
         }
-        if let ControlFlow::Break(()) = visit(line, &cells)? {
+        unreported += bytes as u64;
+        if let Some(progress) = progress.filter(|_| unreported >= 1 << 20) {
+            progress.advance(std::mem::take(&mut unreported))?;
+        }
+        if let ControlFlow::Break(()) = visit(line, &cells, &[])? {
             break;
         }
     }
