@@ -9,6 +9,7 @@
 //! | Find near-optimal policies | [`optimize()`], which gives [`Bmps`] policies; [`race`] for any candidates |
 //! | Measure a policy | [`evaluate`], or one episode by [`rollout()`] |
 //! | Solve a model exactly | [`exact`] |
+//! | Solve, benchmark and draw a model by name | `catalogue`, with the features `laws` and `report` |
 //! | Simulate choices and fixations | [`Agent`] and [`addm`], which are [`Simulator`]s |
 //! | Explore by the value of information | [`learning`] |
 //! | Property-test a model or a claim | `laws`, with the feature of that name |
@@ -54,6 +55,9 @@ pub mod fit;
 #[cfg(feature = "report")]
 pub mod report;
 
+#[cfg(all(feature = "laws", feature = "report"))]
+pub mod catalogue;
+
 #[cfg(feature = "cli")]
 pub mod cli;
 
@@ -65,8 +69,8 @@ pub use math::normal::normal_loss;
 pub use math::quadrature::expectation;
 pub use math::stats::Estimate;
 pub use mdp::{
-    Action, Belief, Block, BlockRunner, BmpsWeights, Computation, Detail, Engine, Episode, Features, Finite, Job,
-    MetalevelMdp, Offer, Request, Voi, World, Worlds,
+    Action, Belief, Block, BlockRunner, BmpsWeights, Combination, Computation, Detail, Engine, Episode, Features,
+    Finite, Job, Layout, MetalevelMdp, Offer, Part, Parts, Request, Voi, World, Worlds,
 };
 pub use models::*;
 pub use optimize::{

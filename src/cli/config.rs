@@ -73,7 +73,7 @@ fn spell(flag: &Arg, value: &Value) -> Vec<String> {
         Value::Boolean(on) if !flag.get_action().takes_values() => {
             on.then(|| format!("--{long}")).into_iter().collect()
         }
-        Value::Array(values) if flag.get_value_delimiter().is_some() => {
+        Value::Array(values) if flag.get_value_delimiter().is_some() && !values.iter().any(Value::is_array) => {
             vec![format!("--{long}={}", values.iter().map(text).collect::<Vec<_>>().join(","))]
         }
         Value::Array(values) => values.iter().flat_map(|value| spell(flag, value)).collect(),

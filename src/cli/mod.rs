@@ -5,7 +5,6 @@ mod config;
 mod context;
 mod flags;
 mod jobs;
-mod policies;
 mod predictor;
 mod reporter;
 mod spelling;

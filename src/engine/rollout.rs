@@ -59,5 +59,5 @@ pub(super) fn follow<M: MetalevelMdp, P: Policy<M> + ?Sized>(
         compute(&mut belief, computation, rng)?;
     }
     let choice = mdp.choose(&belief, rng);
-    Ok(Episode { choice, stop_value: mdp.stop_value(&belief), utility: mdp.utility(world, choice), ..episode })
+    Ok(Episode { choice, stop_value: mdp.stop_value(&belief), utility: mdp.earned(&belief, world, choice), ..episode })
 }

@@ -2,7 +2,7 @@
 
 use super::{
     induction::{is_distribution, outcomes},
-    size::{Budget, Graph},
+    size::{Budget, Graph, MAX_BELIEFS},
 };
 use crate::{
     error::{Error, Result},
@@ -33,10 +33,19 @@ pub struct Evaluation {
 
 /// The exact performance of any policy that gives its [`probabilities`](Policy::probabilities).
 ///
-/// Only the beliefs that the policy can reach count towards [`MAX_BELIEFS`](super::MAX_BELIEFS). Choices
+/// Only the beliefs that the policy can reach count towards [`MAX_BELIEFS`]. Choices
 /// and fixations depend on labels, so symmetric beliefs are kept apart; [`reward`] merges them.
 pub fn evaluate<M: Finite, P: Policy<M> + ?Sized>(mdp: &M, policy: &P) -> Result<Evaluation> {
-    Sweep { mdp, policy, merges: false }.run()
+    evaluate_within(mdp, policy, MAX_BELIEFS)
+}
+
+/// As [`evaluate`], with another limit than [`MAX_BELIEFS`].
+pub fn evaluate_within<M: Finite, P: Policy<M> + ?Sized>(
+    mdp: &M,
+    policy: &P,
+    max_beliefs: usize,
+) -> Result<Evaluation> {
+    Sweep { mdp, policy, merges: false }.run(max_beliefs)
 }
 
 /// The exact reward alone, which is faster than [`evaluate`] for a policy that declares itself
@@ -50,7 +59,11 @@ pub fn evaluate<M: Finite, P: Policy<M> + ?Sized>(mdp: &M, policy: &P) -> Result
 /// # Ok::<(), metamdp::Error>(())
 /// ```
 pub fn reward<M: Finite, P: Policy<M> + ?Sized>(mdp: &M, policy: &P) -> Result<f64> {
-    Ok(Sweep { mdp, policy, merges: policy.is_symmetric() }.run()?.reward)
+    reward_within(mdp, policy, MAX_BELIEFS)
+}
+
+pub(crate) fn reward_within<M: Finite, P: Policy<M> + ?Sized>(mdp: &M, policy: &P, max_beliefs: usize) -> Result<f64> {
+    Ok(Sweep { mdp, policy, merges: policy.is_symmetric() }.run(max_beliefs)?.reward)
 }
 
 struct Sweep<'a, M, P: ?Sized> {
@@ -76,11 +89,11 @@ struct Step<M: Finite> {
 }
 
 impl<M: Finite, P: Policy<M> + ?Sized> Sweep<'_, M, P> {
-    fn run(&self) -> Result<Evaluation> {
+    fn run(&self, max_beliefs: usize) -> Result<Evaluation> {
         let belief = self.mdp.initial_belief();
         let choice_probability = belief.expected_utilities().map(|_| 0.0).collect();
         let mut total = Evaluation { reward: 0.0, samples: 0.0, fixations: 0.0, choice_probability };
-        let mut budget = Budget::new(self.mdp);
+        let mut budget = Budget::new(self.mdp, "Summing over outcomes", max_beliefs);
         let chunk = (CHUNK / total.choice_probability.len().max(1)).max(1);
         let mut layer = vec![Node::<M> { belief, focus: None, probability: 1.0 }];
         while !layer.is_empty() {

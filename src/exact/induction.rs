@@ -2,7 +2,8 @@
 
 use super::{
     Optimum,
-    size::{Budget, Graph},
+    product::PartValues,
+    size::{Budget, Graph, MAX_BELIEFS},
     solved::{Landmarks, another_model},
 };
 use crate::{
@@ -17,7 +18,7 @@ use std::{collections::HashMap, fmt, sync::Arc};
 /// The optimal value of every belief of a [`Finite`] model, and the policy that earns it. Clones share
 /// the values. On another model the policy gives an error.
 pub struct Solution<M: Finite> {
-    values: Arc<HashMap<M::Key, f64>>,
+    values: Arc<Values<M::Key>>,
     value: f64,
     landmarks: Arc<Landmarks<M>>,
     /// How far rounding can move a value.
@@ -25,8 +26,14 @@ pub struct Solution<M: Finite> {
     softmax: Softmax,
 }
 
+enum Values<K> {
+    OfBeliefs(HashMap<K, f64>),
+    OfParts(PartValues<K>),
+}
+
 /// Solves `mdp` by backward induction, merging beliefs that have the same
-/// [`symmetric_key`](Finite::symmetric_key). A problem beyond [`MAX_BELIEFS`](super::MAX_BELIEFS) is refused.
+/// [`symmetric_key`](Finite::symmetric_key). If it has [`parts`](Finite::parts), all beliefs with the same future
+/// are merged. A problem beyond [`MAX_BELIEFS`] is refused.
 ///
 /// ```
 /// use metamdp::{Bernoulli, Costs, Selection, exact};
@@ -37,7 +44,35 @@ pub struct Solution<M: Finite> {
 /// # Ok::<(), metamdp::Error>(())
 /// ```
 pub fn solve<M: Finite>(mdp: &M) -> Result<Solution<M>> {
-    let mut budget = Budget::new(mdp);
+    solve_within(mdp, MAX_BELIEFS)
+}
+
+/// As [`solve`], with another limit than [`MAX_BELIEFS`].
+pub fn solve_within<M: Finite>(mdp: &M, max_beliefs: usize) -> Result<Solution<M>> {
+    let solve = || {
+        Ok(match PartValues::solve(mdp, max_beliefs)? {
+            Some((parts, value)) => (largest(parts.values()), Values::OfParts(parts), value),
+            None => {
+                let (beliefs, value) = solve_beliefs(mdp, max_beliefs)?;
+                (largest(beliefs.values().copied()), Values::OfBeliefs(beliefs), value)
+            }
+        })
+    };
+    let (largest, values, value) = solve().map_err(|error| match error {
+        Error::TooLarge(why) => Error::TooLarge(format!("{why}, or raise `max_beliefs`")),
+        other => other,
+    })?;
+    let (values, landmarks) = (Arc::new(values), Arc::new(Landmarks::new(mdp)));
+    Ok(Solution { values, value, landmarks, rounding: 1e-9 * largest, softmax: Softmax::GREEDY })
+}
+
+fn largest(values: impl Iterator<Item = f64>) -> f64 {
+    values.map(f64::abs).fold(0.0, f64::max)
+}
+
+/// The value of every belief, and of the prior.
+fn solve_beliefs<M: Finite>(mdp: &M, max_beliefs: usize) -> Result<(HashMap<M::Key, f64>, f64)> {
+    let mut budget = Budget::new(mdp, "Solving", max_beliefs);
     // A belief whose successors are still being solved has the value NaN.
     let mut values = HashMap::new();
     // Depth first, on a stack of our own because an episode can outlast the thread's.
@@ -54,7 +89,7 @@ pub fn solve<M: Finite>(mdp: &M) -> Result<Solution<M>> {
             Some(known) if known.is_nan() => return Err(endless(&successor.belief)),
             Some(known) => frame.action_values[successor.action] += successor.probability * known,
             None => {
-                budget.visit(&Everything(mdp))?;
+                budget.visit(&Everything { mdp, merges: true })?;
                 values.insert(key, f64::NAN);
                 let next = Frame::open(mdp, successor.belief.clone())?;
                 frame.successors.push(successor);
@@ -62,14 +97,7 @@ pub fn solve<M: Finite>(mdp: &M) -> Result<Solution<M>> {
             }
         }
     }
-    let rounding = 1e-9 * values.values().fold(0.0, |largest, value| value.abs().max(largest));
-    Ok(Solution {
-        values: Arc::new(values),
-        value,
-        landmarks: Arc::new(Landmarks::new(mdp)),
-        rounding,
-        softmax: Softmax::GREEDY,
-    })
+    Ok((values, value))
 }
 
 /// A belief that is being solved.
@@ -101,7 +129,7 @@ impl<M: Finite> Frame<M> {
 }
 
 /// The outcomes that can happen, once they are known to be a distribution.
-pub(super) fn outcomes<M: Finite>(
+pub(crate) fn outcomes<M: Finite>(
     mdp: &M,
     belief: &M::Belief,
     computation: M::Computation,
@@ -127,19 +155,23 @@ fn endless(belief: &impl fmt::Debug) -> Error {
     ))
 }
 
-struct Everything<'a, M>(&'a M);
+/// All the beliefs of a model, with symmetric ones merged or not.
+pub(crate) struct Everything<'a, M> {
+    pub mdp: &'a M,
+    pub merges: bool,
+}
 
 impl<M: Finite> Graph<M> for Everything<'_, M> {
     fn mdp(&self) -> &M {
-        self.0
+        self.mdp
     }
 
     fn followed(&self, belief: &M::Belief) -> Vec<M::Computation> {
-        self.0.computations(belief).collect()
+        self.mdp.computations(belief).collect()
     }
 
     fn key(&self, belief: &M::Belief) -> M::Key {
-        self.0.symmetric_key(belief)
+        if self.merges { self.mdp.symmetric_key(belief) } else { self.mdp.key(belief) }
     }
 }
 
@@ -154,22 +186,27 @@ impl<M: Finite> Solution<M> {
         Optimum::new(self.value, 0.0)
     }
 
-    /// The number of beliefs, after merging symmetric ones.
+    /// The number of beliefs, after merging.
     pub fn beliefs(&self) -> usize {
-        self.values.len()
+        match &*self.values {
+            Values::OfBeliefs(values) => values.len(),
+            Values::OfParts(values) => values.len(),
+        }
     }
 
     /// The optimal expected reward from `belief` on; `None` if `mdp` is another model, or its prior cannot
     /// lead there.
     pub fn value_of(&self, mdp: &M, belief: &M::Belief) -> Option<f64> {
-        self.values.get(&mdp.symmetric_key(belief)).copied().filter(|_| self.landmarks.are_in(mdp))
+        self.landmarks.are_in(mdp).then(|| self.around(mdp, belief)(belief, None))?
     }
 
     /// The expected reward of taking each action in `belief` and then acting optimally, with stopping last;
     /// `None` where [`value_of`](Self::value_of) is.
     pub fn action_values(&self, mdp: &M, belief: &M::Belief) -> Option<Vec<(Action<M::Computation>, f64)>> {
         self.value_of(mdp, belief)?;
-        let compute = |computation| Some((Action::Compute(computation), self.action_value(mdp, belief, computation)?));
+        let value = self.around(mdp, belief);
+        let compute =
+            |computation| Some((Action::Compute(computation), action_value(mdp, belief, computation, &value)?));
         mdp.computations(belief).map(compute).chain([Some((Action::Stop, mdp.stop_value(belief)))]).collect()
     }
 
@@ -178,25 +215,39 @@ impl<M: Finite> Solution<M> {
         Ok(Self { softmax: Softmax::new(beta)?, ..self.clone() })
     }
 
-    fn action_value(&self, mdp: &M, belief: &M::Belief, computation: M::Computation) -> Option<f64> {
-        let outcomes = mdp.outcomes(belief, computation).filter(|&(_, probability)| probability != 0.0);
-        let terms = outcomes.map(|(next, probability)| Some(probability * self.values.get(&mdp.symmetric_key(&next))?));
-        Some(terms.sum::<Option<f64>>()? - mdp.cost(belief, computation))
+    /// Gives the value of `belief` itself, or of one that a computation leads to from it.
+    fn around(&self, mdp: &M, belief: &M::Belief) -> impl Fn(&M::Belief, Option<M::Computation>) -> Option<f64> {
+        let nodes = if let Values::OfParts(values) = &*self.values { values.locate(mdp, belief) } else { None };
+        move |reached, last| match &*self.values {
+            Values::OfBeliefs(values) => values.get(&mdp.symmetric_key(reached)).copied(),
+            Values::OfParts(values) => values.value(mdp, nodes.as_ref()?, reached, last),
+        }
     }
 
     /// An error unless the values satisfy the Bellman equation of `mdp` in `belief` and, where an episode
     /// starts, `mdp` has the landmarks of the solved model.
     fn advantages(&self, mdp: &M, belief: &M::Belief) -> Result<Vec<(M::Computation, f64)>> {
-        let (key, stop) = (mdp.symmetric_key(belief), mdp.stop_value(belief));
-        let advantage = |computation| Some((computation, self.action_value(mdp, belief, computation)? - stop));
+        let (key, stop, value) = (mdp.symmetric_key(belief), mdp.stop_value(belief), self.around(mdp, belief));
+        let advantage = |computation| Some((computation, action_value(mdp, belief, computation, &value)? - stop));
         let fits = |advantages: &Vec<(M::Computation, f64)>| {
             let best = advantages.iter().map(|&(_, advantage)| advantage).fold(0.0, f64::max);
-            self.values.get(&key).is_some_and(|value| (stop + best - value).abs() <= self.rounding)
+            value(belief, None).is_some_and(|value| (stop + best - value).abs() <= self.rounding)
                 && (!self.landmarks.is_prior(&key) || self.landmarks.are_in(mdp))
         };
         let advantages = mdp.computations(belief).map(advantage).collect::<Option<_>>();
         advantages.filter(fits).ok_or_else(|| another_model("other beliefs, costs or limits"))
     }
+}
+
+fn action_value<M: Finite>(
+    mdp: &M,
+    belief: &M::Belief,
+    computation: M::Computation,
+    value: &impl Fn(&M::Belief, Option<M::Computation>) -> Option<f64>,
+) -> Option<f64> {
+    let outcomes = mdp.outcomes(belief, computation).filter(|&(_, probability)| probability != 0.0);
+    let terms = outcomes.map(|(next, probability)| Some(probability * value(&next, Some(computation))?));
+    Some(terms.sum::<Option<f64>>()? - mdp.cost(belief, computation))
 }
 
 impl<M: Finite> Policy<M> for Solution<M> {

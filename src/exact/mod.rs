@@ -5,15 +5,24 @@ mod blinkered;
 mod evaluation;
 mod gaussian;
 mod induction;
+mod product;
+mod recall;
 mod size;
 mod solved;
 
 pub use bernoulli::{BernoulliOptimum, bernoulli_value};
 pub use blinkered::Blinkered;
-pub use evaluation::{Evaluation, evaluate, reward};
-pub use gaussian::{GaussianOptimum, Pairwise, Tournament, gaussian_value};
-pub use induction::{Solution, solve};
+pub use evaluation::{Evaluation, evaluate, evaluate_within, reward};
+pub use gaussian::{GaussianOptimum, Pairwise, Tournament, UnattendedOptimum, gaussian_value};
+pub use induction::{Solution, solve, solve_within};
+pub use recall::RecallOptimum;
 pub use size::MAX_BELIEFS;
+#[cfg(feature = "laws")]
+pub(crate) use {
+    evaluation::reward_within,
+    induction::{Everything, outcomes},
+    size::Budget,
+};
 
 use crate::{
     error::{Error, Result},
@@ -23,6 +32,7 @@ use crate::{
 
 /// The highest expected reward that any policy can earn.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "data", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Optimum {
     /// The reward.

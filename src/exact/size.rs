@@ -3,52 +3,67 @@
 use crate::{
     error::{Error, Result},
     mdp::{Belief, Finite},
+    observer::Progress,
     rng::SimRng,
 };
 use std::collections::HashMap;
 
-/// The most beliefs that a generic solver visits, for up to three options. More options bring both more
-/// computations and larger beliefs, so beyond three the limit falls with the square of their number.
+/// The most beliefs that a generic solver visits by default. More options bring both more computations and larger
+/// beliefs, so beyond three the limit falls with the square of their number, unless a model is solved by its
+/// [`Parts`](crate::Parts).
 pub const MAX_BELIEFS: usize = 10_000_000;
 
 /// Random walks that take part in an estimate, and the steps that they share, for up to three options.
 const WALKS: usize = 1500;
 const STEPS: usize = 120_000;
 
+/// Beliefs between reports of progress.
+const STRIDE: usize = 1024;
+
 /// Counts the beliefs that a solver visits.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     visited: usize,
     limit: usize,
     /// Problems that end before this many beliefs are not worth estimating.
     estimate_at: usize,
     steps: usize,
+    task: &'static str,
+    progress: Option<Progress>,
 }
 
 impl Budget {
-    pub fn new<M: Finite>(mdp: &M) -> Self {
+    /// For a `task` of at most `max_beliefs`, if `mdp` has few options.
+    pub fn new<M: Finite>(mdp: &M, task: &'static str, max_beliefs: usize) -> Self {
         let scale = (mdp.initial_belief().expected_utilities().count() as f64 / 3.0).max(1.0);
         let [limit, estimate_at, steps] =
-            [MAX_BELIEFS as f64 / scale, 20_000.0 / scale, STEPS as f64].map(|size| (size / scale).ceil() as usize);
-        Self { visited: 0, limit, estimate_at, steps }
+            [max_beliefs as f64 / scale, 20_000.0 / scale, STEPS as f64].map(|size| (size / scale).ceil() as usize);
+        Self { visited: 0, limit, estimate_at, steps, task, progress: None }
     }
 
     /// Counts one more belief of the `graph`.
     pub fn visit<M: Finite>(&mut self, graph: &impl Graph<M>) -> Result<()> {
         self.visited += 1;
         let beliefs = if self.visited == self.estimate_at { estimate(graph, self.steps) } else { self.visited as f64 };
-        if beliefs <= self.limit as f64 {
-            return Ok(());
+        if beliefs > self.limit as f64 {
+            return Err(too_large(beliefs, self.limit, M::SIZES));
         }
-        Err(Error::TooLarge(format!(
-            "this problem has an estimated {beliefs:.1e} beliefs or more, and the limit for an exact answer is {}; \
-             reduce `max_samples` or `items`",
-            self.limit
-        )))
+        if self.visited == self.estimate_at {
+            self.progress = Some(Progress::start(self.task, beliefs as u64));
+        }
+        let due = self.progress.as_ref().filter(|_| self.visited.is_multiple_of(STRIDE));
+        due.map_or(Ok(()), |progress| progress.advance(STRIDE as u64))
     }
 }
 
+pub(super) fn too_large(beliefs: f64, limit: usize, sizes: &str) -> Error {
+    Error::TooLarge(format!(
+        "this problem has an estimated {:.1e} beliefs, and the limit for an exact answer is {limit}; reduce {sizes}",
+        beliefs.min(1e300)
+    ))
+}
+
 /// The beliefs that a solver will visit.
-pub(super) trait Graph<M: Finite> {
+pub(crate) trait Graph<M: Finite> {
     fn mdp(&self) -> &M;
 
     /// The computations that the solver follows from `belief`.

@@ -1,6 +1,9 @@
 //! The price of sampling.
 
-use crate::error::{Result, non_negative};
+use crate::{
+    error::{Result, non_negative},
+    mdp::Part,
+};
 
 /// What a sample of an item costs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,5 +48,11 @@ impl Costs {
     pub fn of(&self, item: usize, focus: Option<usize>) -> f64 {
         let switches = focus.map_or(self.charge_first_look, |focus| focus != item);
         if switches { self.sample + self.switch } else { self.sample }
+    }
+
+    /// A [`Part`] of this `kind` that has these costs.
+    pub fn of_part(&self, kind: usize) -> Part {
+        let opening_cost = if self.charge_first_look { self.switch } else { 0.0 };
+        Part { kind, cost: self.sample, switch_cost: self.switch, opening_cost }
     }
 }

@@ -1,11 +1,20 @@
 //! Testing one statement on many cases.
 
-use crate::error::{Error, Result, within};
-use proptest::{
-    strategy::Strategy,
-    test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner},
+use crate::{
+    error::{Error, Result, within},
+    observer::Progress,
 };
-use std::fmt;
+use proptest::{
+    strategy::{Strategy, ValueTree},
+    test_runner::{Config, RngSeed, TestRunner},
+};
+use std::{
+    fmt,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+/// The most cases that are tried in shrinking, which only a strategy that never settles comes near.
+const MAX_SHRINKS: usize = 1_000_000;
 
 /// How many cases to try, and on which random numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +35,12 @@ impl Cases {
     #[must_use]
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
+    }
+
+    pub(super) fn checked(self) -> Result<Self> {
+        within("cases", self.count, 1..=1_000_000)?;
+        within("tolerance", self.tolerance, 0.0..=1.0)?;
+        Ok(self)
     }
 }
 
@@ -56,6 +71,14 @@ pub enum Verdict<T> {
     Held {
         /// The number of cases tried.
         cases: u32,
+        /// How near to failing it came, if it was [searched](super::search()).
+        closest: Option<Closest<T>>,
+    },
+    /// It holds in every belief that the model can reach, which is a proof for that model.
+    #[non_exhaustive]
+    Proved {
+        /// The number of those beliefs.
+        beliefs: usize,
     },
     /// The claim is false.
     #[non_exhaustive]
@@ -67,11 +90,23 @@ pub enum Verdict<T> {
     },
 }
 
+/// The case in which a claim came nearest to failing.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Closest<T> {
+    /// The case.
+    pub case: T,
+    /// How far its tightest comparison was from failing.
+    pub margin: f64,
+    /// Both sides of that comparison.
+    pub comparison: String,
+}
+
 impl<T> Verdict<T> {
     /// The case in which the claim is false, if one was found.
     pub fn counterexample(&self) -> Option<&T> {
         match self {
-            Self::Held { .. } => None,
+            Self::Held { .. } | Self::Proved { .. } => None,
             Self::Failed { counterexample, .. } => Some(counterexample),
         }
     }
@@ -80,8 +115,13 @@ impl<T> Verdict<T> {
 impl<T: fmt::Debug> fmt::Display for Verdict<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Held { cases: 1 } => write!(f, "held on 1 case"),
-            Self::Held { cases } => write!(f, "held on {cases} cases"),
+            Self::Held { cases, closest } => {
+                write!(f, "held on {cases} case{}", if *cases == 1 { "" } else { "s" })?;
+                closest.iter().try_for_each(|Closest { case, margin, comparison }| {
+                    write!(f, ", at the closest by {margin:.3e}: {comparison}\n    in {case:?}")
+                })
+            }
+            Self::Proved { beliefs } => write!(f, "proved for this model, in all {beliefs} beliefs that it can reach"),
             Self::Failed { counterexample, reason } => write!(f, "FAILED: {reason}\n    in {counterexample:?}"),
         }
     }
@@ -94,21 +134,54 @@ pub fn claim<S: Strategy, J: Judgement>(
     cases: Cases,
     holds: impl Fn(&S::Value) -> J,
 ) -> Result<Verdict<S::Value>> {
-    let config = Config {
-        cases: within("cases", cases.count, 1..=1_000_000)?,
-        rng_seed: RngSeed::Fixed(cases.seed),
-        max_shrink_iters: cases.count.saturating_mul(8).max(64),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let test = |case| holds(&case).objection().map_or(Ok(()), |reason| Err(TestCaseError::fail(reason)));
-    match TestRunner::new(config).run(&strategy, test) {
-        Ok(()) => Ok(Verdict::Held { cases: cases.count }),
-        Err(TestError::Fail(reason, counterexample)) => {
-            Ok(Verdict::Failed { counterexample, reason: reason.to_string() })
+    let progress = Progress::start("Testing", cases.checked()?.count.into());
+    test(&strategy, cases, &|case| holds(case).objection(), &progress)
+}
+
+/// As [`claim`], as part of a task whose steps are cases.
+pub(super) fn test<S: Strategy>(
+    strategy: &S,
+    cases: Cases,
+    objects: &dyn Fn(&S::Value) -> Option<String>,
+    progress: &Progress,
+) -> Result<Verdict<S::Value>> {
+    let config = Config { rng_seed: RngSeed::Fixed(cases.seed), failure_persistence: None, ..Config::default() };
+    let (mut runner, judge) = (TestRunner::new(config), |case: &S::Value| objection(&|| objects(case)));
+    for _ in 0..cases.count {
+        let tree = strategy.new_tree(&mut runner).map_err(|cause| {
+            Error::Unsupported(format!("the strategy gave too few cases ({cause}); mend its ranges, or filter less"))
+        })?;
+        if let Some(reason) = judge(&tree.current()) {
+            return shrunk(tree, reason, &judge, progress);
         }
-        Err(TestError::Abort(cause)) => {
-            Err(Error::Unsupported(format!("the strategy gave too few cases ({cause}); filter less strictly")))
-        }
+        progress.advance(1)?;
     }
+    Ok(Verdict::Held { cases: cases.count, closest: None })
+}
+
+/// What `judge` objects, or the message that it panics with.
+pub(super) fn objection(judge: &dyn Fn() -> Option<String>) -> Option<String> {
+    catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Some(message.unwrap_or("it panicked").into())
+    })
+}
+
+/// The simplest failure in `tree`, whose current case fails for this `reason`.
+pub(super) fn shrunk<T: ValueTree>(
+    mut tree: T,
+    mut reason: String,
+    judge: &dyn Fn(&T::Value) -> Option<String>,
+    progress: &Progress,
+) -> Result<Verdict<T::Value>> {
+    let (mut counterexample, mut has_failed) = (tree.current(), true);
+    for _ in 0..MAX_SHRINKS {
+        if !(if has_failed { tree.simplify() } else { tree.complicate() }) {
+            break;
+        }
+        let case = tree.current();
+        has_failed = judge(&case).map(|why| (counterexample, reason) = (case, why)).is_some();
+        progress.advance(0)?;
+    }
+    Ok(Verdict::Failed { counterexample, reason })
 }

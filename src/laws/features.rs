@@ -15,14 +15,19 @@ use crate::{
 
 const WEIGHTS: [f64; 3] = [0.3, 0.2, 0.5];
 const DRAWS: usize = 4000;
+const BOUNDS: &str = "`voi_full_bounds` and `voi_full`";
 
-pub(super) fn laws<M: Voi>() -> [Law<'static, M>; 5] {
-    [
-        Law::new("every figure is finite, and no cost is negative", are_numbers),
-        Law::new("0 ≤ myopic ≤ n-sample ≤ item ≤ full VOI", are_ordered),
-        Law::new("full VOI lies within its bounds", is_bounded),
-        Law::new("the short-cut acts as the plain policy does", short_cut_is_plain),
-        Law::new("Gumbel-max draws follow the softmax", draws_follow_the_softmax).costly(),
+pub(super) fn laws<M: Voi>() -> Vec<Law<'static, M>> {
+    vec![
+        Law::new("every figure is finite, and no cost is negative", "the method that gives that figure", are_numbers),
+        Law::new(
+            "0 ≤ myopic ≤ n-sample ≤ item ≤ full VOI",
+            "`voi_myopic`, `voi_samples`, `voi_item` and `voi_full`",
+            are_ordered,
+        ),
+        Law::new("full VOI lies within its bounds", BOUNDS, is_bounded),
+        Law::new("the short-cut acts as the plain policy does", BOUNDS, short_cut_is_plain),
+        Law::new("Gumbel-max draws follow the softmax", BOUNDS, draws_follow_the_softmax).costly(),
     ]
 }
 

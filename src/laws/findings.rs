@@ -1,6 +1,7 @@
 //! How each law fared.
 
-use super::{Reached, Verdict};
+use super::{History, Reached, Verdict};
+use crate::mdp::MetalevelMdp;
 use std::fmt;
 
 /// How one law fared.
@@ -9,6 +10,8 @@ use std::fmt;
 pub struct Finding<B> {
     /// What the law says.
     pub law: &'static str,
+    /// The methods to check if it fails.
+    pub methods: &'static str,
     /// Whether it held, and if not, where and by how much it failed.
     pub verdict: Verdict<Reached<B>>,
 }
@@ -19,6 +22,19 @@ pub struct Finding<B> {
 pub struct Findings<B>(pub(super) Vec<Finding<B>>);
 
 impl<B> Findings<B> {
+    /// The finding of a `law` that concerns all of `mdp`, and so is tried once.
+    pub(super) fn of_prior<M: MetalevelMdp<Belief = B>>(
+        mdp: &M,
+        law: &'static str,
+        methods: &'static str,
+        ruling: Result<(), String>,
+    ) -> Self {
+        let counterexample = Reached { belief: mdp.initial_belief(), history: History::default() };
+        let held = Verdict::Held { cases: 1, closest: None };
+        let verdict = ruling.map_or_else(|reason| Verdict::Failed { counterexample, reason }, |()| held);
+        Self(vec![Finding { law, methods, verdict }])
+    }
+
     /// Every law that was tried.
     pub fn laws(&self) -> &[Finding<B>] {
         &self.0
@@ -43,6 +59,13 @@ impl<B> Findings<B> {
 
 impl<B: fmt::Debug> fmt::Display for Findings<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|Finding { law, verdict }| writeln!(f, "{law}: {verdict}"))
+        self.0.iter().try_for_each(|finding| writeln!(f, "{finding}"))
+    }
+}
+
+impl<B: fmt::Debug> fmt::Display for Finding<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.law, self.verdict)?;
+        self.verdict.counterexample().map_or(Ok(()), |_| write!(f, "\n    check {}", self.methods))
     }
 }

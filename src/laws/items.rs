@@ -32,9 +32,9 @@ struct Subject<'a, I> {
     rng: SimRng,
 }
 
-pub(super) fn laws<I: ItemBelief>() -> [Law<'static, Selection<I>>; 12] {
-    let of_each = |name, test: fn(Subject<'_, I>) -> Ruling| {
-        Law::new(name, move |examiner: &Of<'_, I>, belief: &SelectionBelief<I>| {
+pub(super) fn laws<I: ItemBelief>() -> Vec<Law<'static, Selection<I>>> {
+    let of_each = |name, methods, test: fn(Subject<'_, I>) -> Ruling| {
+        Law::new(name, methods, move |examiner: &Of<'_, I>, belief: &SelectionBelief<I>| {
             examiner.each_computation(belief, |Sample(index)| {
                 let (item, slack, tolerance) =
                     (&belief.items()[index], examiner.slack(belief), examiner.cases.tolerance);
@@ -43,19 +43,33 @@ pub(super) fn laws<I: ItemBelief>() -> [Law<'static, Selection<I>>; 12] {
             })
         })
     };
-    [
-        of_each("the cdf rises from 0 to 1, and agrees with the mean", cdf_has_the_mean),
-        of_each(MARTINGALE, mean_is_a_martingale),
-        of_each("the average updated cdf is the cdf, as by Bayes' rule", cdf_is_a_martingale),
-        of_each(MYOPIC, myopic_is_the_rise),
-        of_each("n-sample VOI is the expected rise from n samples", two_samples_are_the_rise).costly(),
-        of_each("item VOI is what the cdf gives", item_voi_follows_the_cdf),
-        of_each("sampled values follow the cdf", values_follow_the_cdf).of_sampler(),
-        of_each("observations in a sampled world follow the predictive distribution", observations_follow).of_sampler(),
-        of_each("updated beliefs are calibrated to the true value", updates_are_calibrated).costly(),
-        Law::new("full VOI is what the cdfs give", full_follows_the_cdfs),
-        Law::new(FULL_FALLS, full_falls_by_myopic).costly(),
-        Law::new("relabelling the items changes nothing", labels_do_not_matter),
+    vec![
+        of_each("the cdf rises from 0 to 1, and agrees with the mean", "`cdf`, `mean` and `support`", cdf_has_the_mean),
+        of_each(MARTINGALE, "`update`, `average` and `mean`", mean_is_a_martingale),
+        of_each(
+            "the average updated cdf is the cdf, as by Bayes' rule",
+            "`update`, `average` and `cdf`",
+            cdf_is_a_martingale,
+        ),
+        of_each(MYOPIC, "`voi_myopic`", myopic_is_the_rise),
+        of_each("n-sample VOI is the expected rise from n samples", "`voi_samples`", two_samples_are_the_rise).costly(),
+        of_each("item VOI is what the cdf gives", "`voi_item` and `cdf`", item_voi_follows_the_cdf),
+        of_each("sampled values follow the cdf", "`sample_value` and `cdf`", values_follow_the_cdf).of_sampler(),
+        of_each(
+            "observations in a sampled world follow the predictive distribution",
+            "`sample_observation`, `sample_nuisance`, `sample_value` and `average`",
+            observations_follow,
+        )
+        .of_sampler(),
+        of_each(
+            "updated beliefs are calibrated to the true value",
+            "`update`, `sample_observation` and `sample_nuisance`",
+            updates_are_calibrated,
+        )
+        .costly(),
+        Law::new("full VOI is what the cdfs give", "`voi_full` and `cdf`", full_follows_the_cdfs),
+        Law::new(FULL_FALLS, "`voi_full`, `voi_myopic`, `update` and `average`", full_falls_by_myopic).costly(),
+        Law::new("relabelling the items changes nothing", "`voi_full`", labels_do_not_matter),
     ]
 }
 

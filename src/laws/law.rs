@@ -1,12 +1,14 @@
 //! What a law is, and how a model is put to it.
 
-use super::{Cases, Finding, Findings, claim, reachable};
+use super::{Cases, Finding, Findings, Reached, Verdict, claim::test, exhaustive::everywhere, reachable};
 use crate::{
-    error::{Result, within},
-    mdp::{Belief, MetalevelMdp, Voi},
+    error::Result,
+    mdp::{Belief, Finite, MetalevelMdp, Voi},
+    observer::Progress,
     rng::SimRng,
 };
 use rayon::prelude::*;
+use std::sync::OnceLock;
 
 /// The longest history that a law is tried on.
 const MAX_STEPS: usize = 24;
@@ -24,6 +26,7 @@ type Test<'a, M> = dyn Fn(&Examiner<'_, M>, &<M as MetalevelMdp>::Belief) -> Rul
 
 pub(super) struct Law<'a, M: MetalevelMdp> {
     name: &'static str,
+    methods: &'static str,
     /// The law is tried on one in so many of the cases.
     thinning: u32,
     is_of_sampler: bool,
@@ -31,8 +34,13 @@ pub(super) struct Law<'a, M: MetalevelMdp> {
 }
 
 impl<'a, M: MetalevelMdp> Law<'a, M> {
-    pub fn new(name: &'static str, test: impl Fn(&Examiner<'_, M>, &M::Belief) -> Ruling + Sync + 'a) -> Self {
-        Self { name, thinning: 1, is_of_sampler: false, test: Box::new(test) }
+    /// The law of this `name`, whose failure points to these `methods`.
+    pub fn new(
+        name: &'static str,
+        methods: &'static str,
+        test: impl Fn(&Examiner<'_, M>, &M::Belief) -> Ruling + Sync + 'a,
+    ) -> Self {
+        Self { name, methods, thinning: 1, is_of_sampler: false, test: Box::new(test) }
     }
 
     /// The same law, for a test that simulates or nests integrals.
@@ -46,11 +54,26 @@ impl<'a, M: MetalevelMdp> Law<'a, M> {
     }
 }
 
+type Exhaust<M, B> = fn(&M, &dyn Fn(&B) -> Option<String>) -> Result<Verdict<Reached<B>>>;
+
 pub(super) struct Examiner<'a, M: MetalevelMdp> {
     pub mdp: &'a M,
     pub cases: Cases,
     /// The size of the values at stake in a belief.
     scale: fn(&M, &M::Belief) -> f64,
+    /// Present if the laws that need no simulation are to be tried in every belief.
+    exhaust: Option<Exhaust<M, M::Belief>>,
+}
+
+/// Does tasks `0..count` on all threads. It is compiled once, and not for each model.
+fn in_parallel(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().with_max_len(1).for_each(task);
+}
+
+fn each<T: Send + Sync>(count: usize, task: &(dyn Fn(usize) -> Result<T> + Sync)) -> Result<Vec<T>> {
+    let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
+    in_parallel(count, &|index| _ = results[index].set(task(index)));
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
 pub(super) fn prior_scale<M: Voi>(mdp: &M, _: &M::Belief) -> f64 {
@@ -59,27 +82,42 @@ pub(super) fn prior_scale<M: Voi>(mdp: &M, _: &M::Belief) -> f64 {
 
 impl<'a, M: MetalevelMdp> Examiner<'a, M> {
     pub fn new(mdp: &'a M, cases: Cases, scale: fn(&M, &M::Belief) -> f64) -> Result<Self> {
-        within("cases", cases.count, 1..=1_000_000)?;
-        within("tolerance", cases.tolerance, 0.0..=1.0)?;
-        Ok(Self { mdp, cases, scale })
+        Ok(Self { mdp, cases: cases.checked()?, scale, exhaust: None })
     }
 
-    pub fn examine<'l>(&self, laws: impl IntoIterator<Item = Law<'l, M>>) -> Result<Findings<M::Belief>> {
-        let laws = Vec::from_iter(laws);
-        let try_on = |law: &Law<'l, M>, count, steps| {
-            claim(reachable(self.mdp, steps), Cases { count, ..self.cases }, |case| (law.test)(self, &case.belief))
+    pub fn exhaustive(self) -> Self
+    where
+        M: Finite,
+    {
+        Self { exhaust: Some(everywhere), ..self }
+    }
+
+    pub fn examine(&self, laws: Vec<Law<'_, M>>) -> Result<Findings<M::Belief>> {
+        let count = |law: &Law<'_, M>| self.cases.count.div_ceil(law.thinning);
+        let exhaust = |law: &Law<'_, M>| self.exhaust.filter(|_| law.thinning == 1);
+        // A walk through every belief reports its own progress.
+        let cases = laws.iter().filter(|law| exhaust(law).is_none()).map(|law| u64::from(count(law))).sum();
+        let progress = Progress::start("Checking the laws", cases);
+        let try_on = |law: &Law<'_, M>, count, steps| {
+            let objects = |case: &Reached<M::Belief>| (law.test)(self, &case.belief).err();
+            test(&reachable(self.mdp, steps), Cases { count, ..self.cases }, &objects, &progress)
         };
-        let screen = |law: &Law<'l, M>| {
-            let verdict = law.is_of_sampler.then(|| try_on(law, SCREENING_CASES, SCREENING_STEPS)).transpose()?;
-            Ok(verdict.filter(|verdict| verdict.counterexample().is_some()))
-        };
-        let failures: Vec<_> = laws.par_iter().map(screen).collect::<Result<_>>()?;
+        let failures = each(laws.len(), &|law| {
+            let verdict = laws[law].is_of_sampler.then(|| try_on(&laws[law], SCREENING_CASES, SCREENING_STEPS));
+            Ok(verdict.transpose()?.filter(|verdict| verdict.counterexample().is_some()))
+        })?;
         let steps = if failures.iter().any(Option::is_some) { SCREENING_STEPS } else { MAX_STEPS };
-        let examine = |(law, failure): (&Law<'l, M>, Option<_>)| {
-            let verdict = failure.map_or_else(|| try_on(law, self.cases.count.div_ceil(law.thinning), steps), Ok)?;
-            Ok(Finding { law: law.name, verdict })
+        let sampled = each(laws.len(), &|index| match (&laws[index], &failures[index]) {
+            (law, None) if exhaust(law).is_none() => try_on(law, count(law), steps).map(Some),
+            (_, failure) => Ok(failure.clone()),
+        })?;
+        drop(progress);
+        let finding = |(law, verdict): (&Law<'_, M>, Option<_>)| {
+            let proof = || exhaust(law).map(|exhaust| exhaust(self.mdp, &|belief| (law.test)(self, belief).err()));
+            let verdict = verdict.map(Ok).or_else(proof)?;
+            Some(verdict.map(|verdict| Finding { law: law.name, methods: law.methods, verdict }))
         };
-        laws.par_iter().zip(failures).with_max_len(1).map(examine).collect::<Result<_>>().map(Findings)
+        laws.iter().zip(sampled).filter_map(finding).collect::<Result<_>>().map(Findings)
     }
 
     /// The error allowed in a value: that of an integral, and that of rounding the utilities themselves.
@@ -95,7 +133,8 @@ impl<'a, M: MetalevelMdp> Examiner<'a, M> {
 
     /// Puts a few of the computations on offer to `test`, and names the one that fails.
     pub fn each_computation(&self, belief: &M::Belief, test: impl Fn(M::Computation) -> Ruling) -> Ruling {
-        let stride = self.mdp.computations(belief).count().div_ceil(EXAMINED).max(1);
+        let examined = if self.exhaust.is_some() { usize::MAX } else { EXAMINED };
+        let stride = self.mdp.computations(belief).count().div_ceil(examined).max(1);
         let named = |computation| test(computation).map_err(|reason| format!("for {computation:?}, {reason}"));
         self.mdp.computations(belief).step_by(stride).try_for_each(named)
     }

@@ -1,45 +1,75 @@
 //! The laws of a finite model's outcomes, and of its optimum.
 
 use super::{
-    Cases, Finding, Findings, History, Reached, at_most, claim,
+    Findings, at_most,
     compare::averages,
     equal,
     law::{Examiner, Law, Ruling},
 };
 use crate::{
-    error::Result,
+    engine::{Batch, Worlds, evaluate},
+    error::{Error, Result},
     exact::{self, Solution},
     mdp::{Action, Finite, Voi},
     policies::{Bmps, Random},
     policy::{GREEDY, Policy},
 };
-use proptest::strategy::Just;
+use std::collections::HashMap;
 
 const DRAWS: usize = 4000;
+/// A policy that reaches more beliefs than this is simulated, and allowed so many standard errors.
+const SUMMED_BELIEFS: usize = 200_000;
+const STANDARD_ERRORS: f64 = 5.5;
+const KEYS: &str = "`key`, `symmetric_key`, `parts` and `outcomes`";
 
 pub(super) fn examine<M: Voi + Finite>(examiner: &Examiner<'_, M>) -> Result<Findings<M::Belief>> {
-    let of_outcomes = examiner.examine([
-        Law::new("outcome probabilities sum to 1", outcomes_are_a_distribution),
-        Law::new("myopic VOI is the rise in stop value over the outcomes", myopic_follows_the_outcomes),
-        Law::new("transitions follow the outcome probabilities", transitions_follow_the_outcomes).costly(),
-    ])?;
+    let of_outcomes = examine_outcomes(examiner)?;
     // Faulty outcomes leave no optimum to examine.
     if !of_outcomes.all_held() {
         return Ok(of_outcomes);
     }
     let optimum = &exact::solve(examiner.mdp)?;
-    let of_optimum = examiner.examine([
-        Law::new("myopic − cost ≤ Q* − stop value ≤ full − cost", |examiner, belief| {
+    let of_optimum = examiner.examine(vec![
+        Law::new("myopic − cost ≤ Q* − stop value ≤ full − cost", KEYS, |examiner, belief| {
             action_values_are_bounded(examiner, belief, optimum)
         }),
-        Law::new("the optimum goes on while myopic VOI exceeds the cost", |examiner, belief| {
+        Law::new("the optimum goes on while myopic VOI exceeds the cost", KEYS, |examiner, belief| {
             optimum_goes_on(examiner, belief, optimum)
         }),
+        Law::new(
+            "the optimal policy's expected cost is at most full VOI",
+            "`voi_full` and `cost`",
+            |examiner, belief| {
+                let spent = ("the expected cost", expected_cost(examiner.mdp, belief, optimum));
+                at_most(spent, ("full VOI", examiner.mdp.voi_full(belief)), examiner.slack(belief))
+            },
+        )
+        .costly(),
     ])?;
-    let prior = Just(Reached { belief: examiner.mdp.initial_belief(), history: History::default() });
-    let once = Cases { count: 1, ..examiner.cases };
-    let verdict = claim(prior, once, |prior| optimum_is_unbeaten(examiner, &prior.belief, optimum))?;
-    Ok(of_outcomes.and(of_optimum).and(Findings(vec![Finding { law: "no policy beats the optimum", verdict }])))
+    let unbeaten =
+        Findings::of_prior(examiner.mdp, "no policy beats the optimum", KEYS, is_unbeaten(examiner, optimum)?);
+    Ok(of_outcomes.and(of_optimum).and(unbeaten))
+}
+
+pub(super) fn examine_outcomes<M: Voi + Finite>(examiner: &Examiner<'_, M>) -> Result<Findings<M::Belief>> {
+    examiner.examine(vec![
+        Law::new(
+            "outcome probabilities sum to 1",
+            "`outcomes`, or an item's `observations`",
+            outcomes_are_a_distribution,
+        ),
+        Law::new(
+            "myopic VOI is the rise in stop value over the outcomes",
+            "`voi_myopic` and `outcomes`",
+            myopic_follows_the_outcomes,
+        ),
+        Law::new(
+            "transitions follow the outcome probabilities",
+            "`transition`, `outcomes` and `key`",
+            transitions_follow_the_outcomes,
+        )
+        .costly(),
+    ])
 }
 
 fn outcomes_are_a_distribution<M: Finite>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling {
@@ -100,17 +130,52 @@ fn optimum_goes_on<M: Voi + Finite>(examiner: &Examiner<'_, M>, belief: &M::Beli
     })
 }
 
-fn optimum_is_unbeaten<M: Voi + Finite>(
-    examiner: &Examiner<'_, M>,
-    prior: &M::Belief,
-    optimum: &Solution<M>,
-) -> Ruling {
-    let (mdp, slack, value) = (examiner.mdp, examiner.slack(prior), ("the optimum", optimum.value()));
-    let reward = |policy: &dyn Policy<M>| exact::reward(mdp, policy).map_err(|error| error.to_string());
-    equal(("the reward of the optimal policy", reward(optimum)?), value, slack)?;
-    at_most(("the reward of a random policy", reward(&Random::new(3))?), value, slack)?;
-    [[1.0, 0.0, 0.0], [0.5, 0.3, 0.2]].into_iter().try_for_each(|weights| {
-        let policy = Bmps::new(weights, 0.0, GREEDY).map_err(|error| error.to_string())?;
-        at_most((&format!("the reward of {policy:?}"), reward(&policy)?), value, slack)
-    })
+/// What the optimal policy spends from `belief` on. Hay et al. (2012) bound it: the policy earns at least the
+/// stop value, and stops with no more than that plus full VOI.
+fn expected_cost<M: Finite>(mdp: &M, belief: &M::Belief, optimum: &Solution<M>) -> f64 {
+    let (mut layer, mut spent) = (vec![(belief.clone(), 1.0)], 0.0);
+    while !layer.is_empty() {
+        let (mut next, mut positions) = (Vec::<(M::Belief, f64)>::new(), HashMap::new());
+        for (belief, probability) in layer {
+            let actions = optimum.probabilities(mdp, &belief).unwrap_or_default();
+            let Some(&(Action::Compute(computation), _)) = actions.iter().find(|action| action.1 > 0.0) else {
+                continue;
+            };
+            spent += probability * mdp.cost(&belief, computation);
+            for (reached, chance) in mdp.outcomes(&belief, computation) {
+                let position = *positions.entry(mdp.symmetric_key(&reached)).or_insert(next.len());
+                next.extend((position == next.len()).then_some((reached, 0.0)));
+                next[position].1 += probability * chance;
+            }
+        }
+        layer = next;
+    }
+    spent
+}
+
+fn is_unbeaten<M: Voi + Finite>(examiner: &Examiner<'_, M>, optimum: &Solution<M>) -> Result<Ruling> {
+    let (mdp, value) = (examiner.mdp, ("the optimum", optimum.value()));
+    let slack = examiner.slack(&mdp.initial_belief());
+    let reward = |policy: &dyn Policy<M>| match exact::reward_within(mdp, policy, SUMMED_BELIEFS) {
+        Err(Error::TooLarge(_)) => {
+            let reward = evaluate(mdp, policy, Worlds::Prior, Batch::new(DRAWS as u64, examiner.cases.seed))?.reward;
+            Ok((reward.mean, slack + STANDARD_ERRORS * reward.se))
+        }
+        summed => Ok((summed?, slack)),
+    };
+    let (myopic, farsighted) = (Bmps::myopic(GREEDY)?, Bmps::new([0.5, 0.3, 0.2], 0.0, GREEDY)?);
+    let rivals: [(&str, &dyn Policy<M>); 4] =
+        [("optimal", optimum), ("random", &Random::new(3)), ("myopic", &myopic), ("BMPS", &farsighted)];
+    for (name, policy) in rivals {
+        let compare = if name == "optimal" { equal } else { at_most };
+        let ruling = match reward(policy) {
+            Ok((reward, slack)) => compare((&format!("the reward of the {name} policy"), reward), value, slack),
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => Err(error.to_string()),
+        };
+        if ruling.is_err() {
+            return Ok(ruling);
+        }
+    }
+    Ok(Ok(()))
 }

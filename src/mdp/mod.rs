@@ -3,12 +3,14 @@
 mod episodes;
 mod features;
 mod offer;
+mod parts;
 
 pub(crate) use episodes::same_options;
 pub use episodes::{Block, Detail, Episode, Job, Worlds};
 pub use features::Features;
 pub(crate) use features::{Measure, VOI_NAMES};
 pub use offer::{BlockRunner, BmpsWeights, Engine, Offer, Request};
+pub use parts::{Combination, Layout, Part, Parts};
 
 use crate::{
     error::{Error, Result},
@@ -61,6 +63,10 @@ pub trait MetalevelMdp: Send + Sync + 'static {
     /// The agent's operations.
     type Computation: Computation;
 
+    /// Whether each option is the same act in every belief, so that expected utilities are martingales. If not,
+    /// as when thinking makes an answer or an option stands for a whole plan, override [`earned`](Self::earned).
+    const HAS_FIXED_OPTIONS: bool = true;
+
     /// The prior.
     fn initial_belief(&self) -> Self::Belief;
 
@@ -81,6 +87,12 @@ pub trait MetalevelMdp: Send + Sync + 'static {
 
     /// What `option` is really worth.
     fn utility(&self, world: &World<Self>, option: usize) -> f64;
+
+    /// What `option` really earns if it is taken in `belief`. Where that depends on the belief,
+    /// [`utility`](Self::utility) is what it would earn after every computation, with the world known.
+    fn earned(&self, _belief: &Self::Belief, world: &World<Self>, option: usize) -> f64 {
+        self.utility(world, option)
+    }
 
     /// The option taken on stopping: the best looking, ties broken at random.
     fn choose(&self, belief: &Self::Belief, rng: &mut SimRng) -> usize {
@@ -165,6 +177,9 @@ pub trait Finite: MetalevelMdp {
     /// A hashable stand-in for a belief (beliefs hold floats).
     type Key: Eq + Hash + Send + Sync + 'static;
 
+    /// The settings that make a problem large, as a refusal should name them.
+    const SIZES: &'static str = "its size";
+
     /// Every belief that `computation` can lead to, with its probability.
     fn outcomes(
         &self,
@@ -178,5 +193,10 @@ pub trait Finite: MetalevelMdp {
     /// Equal also for beliefs that differ only by relabelling.
     fn symmetric_key(&self, belief: &Self::Belief) -> Self::Key {
         self.key(belief)
+    }
+
+    /// `Some(self)` for a model that implements [`Parts`], which lets the solver go much further.
+    fn parts(&self) -> Option<&dyn Parts<Self::Belief, Self::Computation, Self::Key>> {
+        None
     }
 }

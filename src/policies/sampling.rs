@@ -3,7 +3,7 @@
 use crate::{
     item::ItemBelief,
     mdp::Voi,
-    models::{Correlated, Costs, Sample, Selection},
+    models::{Correlated, Costs, Sample, Selection, Stopping, Tornado, Unattended},
 };
 
 /// A model whose computations are samples of its options: a [`Selection`] of any items, [`Correlated`], or
@@ -34,16 +34,23 @@ impl<I: ItemBelief> Sampling for Selection<I> {
     }
 }
 
-impl Sampling for Correlated {
-    fn counts(belief: &Self::Belief) -> &[usize] {
-        belief.counts()
-    }
+/// For models whose own methods give these, by way of `$items`.
+macro_rules! sampling {
+    ($($model:ty $(, through $items:ident)?;)*) => {$(
+        impl Sampling for $model {
+            fn counts(belief: &Self::Belief) -> &[usize] {
+                belief.counts()
+            }
 
-    fn costs(&self) -> &[Costs] {
-        Correlated::costs(self)
-    }
+            fn costs(&self) -> &[Costs] {
+                self$(.$items())?.costs()
+            }
 
-    fn max_samples(&self) -> usize {
-        Correlated::max_samples(self)
-    }
+            fn max_samples(&self) -> usize {
+                self$(.$items())?.max_samples()
+            }
+        }
+    )*};
 }
+
+sampling! { Correlated; Stopping; Tornado; Unattended, through items; }

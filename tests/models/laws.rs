@@ -164,6 +164,7 @@ fn assert_caught<M: MetalevelMdp>(mdp: &M, findings: &Findings<M::Belief>, words
     };
     assert!(counterexample.history.0.len() <= steps, "{counterexample:?} is not small");
     assert_eq!(format!("{:?}", counterexample.history.replay(mdp)), format!("{:?}", counterexample.belief));
+    assert!(finding.unwrap().to_string().contains("\n    check "), "a failure names the methods to check");
     reason.clone()
 }
 

@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(feature = "cli")]
+mod catalogue;
 #[cfg(feature = "laws")]
 mod claims;
 #[cfg(feature = "cli")]
@@ -10,7 +12,11 @@ mod commands;
 mod correlated;
 #[cfg(feature = "laws")]
 mod laws;
+#[cfg(feature = "laws")]
+mod parts;
 mod reference;
+#[cfg(feature = "laws")]
+mod refuting;
 #[cfg(feature = "laws")]
 mod table;
 #[cfg(feature = "laws")]

@@ -59,6 +59,7 @@ mod evaluate;
 mod filter;
 mod fit;
 mod likelihood;
+mod map;
 mod merge;
 mod optimize;
 mod predict;
@@ -68,6 +69,7 @@ mod reproduce;
 mod resume;
 mod simulate;
 mod solve;
+mod sweep;
 mod voi;
 
 commands! {
@@ -78,6 +80,8 @@ commands! {
     Solve => solve,
     Benchmark => benchmark,
     Check => check,
+    Map => map + outputs,
+    Sweep => sweep + outputs,
     Data => data + outputs,
     Predict => predict,
     Simulate => simulate + outputs,

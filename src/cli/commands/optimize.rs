@@ -4,24 +4,15 @@ use crate::{
     cli::{
         context::Context,
         flags::{
-            model::{ModelFlags, with_model},
-            search::{SearchFlags, default_rollouts, rollout_count},
+            model::ModelFlags,
+            search::{SearchFlags, rollout_count},
         },
     },
-    engine::{Batch, Worlds, evaluate_mixture},
     error::Result,
-    files::{Cell, Guard, PolicyFile, Table},
-    mdp::Voi,
-    optimize::optimize_over,
-    policies::{Bmps, weights::NamedWeights},
-    policy::GREEDY,
-    rng::SimRng,
+    files::Guard,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use std::path::PathBuf;
-
-/// The policies that the table shows.
-const SHOWN: usize = 5;
 
 /// Find the 80 near-optimal BMPS policies of a model
 #[derive(clap::Args)]
@@ -50,47 +41,7 @@ pub fn outputs(flags: &Flags) -> Guard {
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    with_model!(&flags.model.build()?, mdp => search(mdp, flags, context))
-}
-
-fn search<M: Voi>(mdp: &M, flags: &Flags, context: &Context) -> Result<()> {
-    let [of_search, of_rollouts] = [0, 1].map(|part| SimRng::subseed(context.seed(), part));
-    let (beta, batch) =
-        (flags.beta.unwrap_or(GREEDY), |rollouts| Batch::new(rollouts, of_rollouts).engine(flags.search.engine()));
-    let features = mdp.features();
-    let policies = optimize_over(mdp, &features, flags.search.search(beta, of_search).effort(flags.effort))?;
-    if let Some(path) = &flags.out {
-        PolicyFile::new(flags.model.describe(), policies.clone()).save(path)?;
-    }
-    let run = |policies, rollouts| evaluate_mixture(mdp, policies, Worlds::Prior, batch(rollouts));
-    let rollouts = flags.rollouts.map_or_else(|| run(&policies, 1).map(|one| default_rollouts(one.engine)), Ok)?;
-    let (all, best) = (run(&policies, rollouts)?, run(&policies[..1], rollouts)?);
-
-    let mut rewards = Table::new(["", "reward", "samples", "fixations"]);
-    for (name, evaluation) in [(format!("all {} in turn", policies.len()), &all), ("the best".into(), &best)] {
-        rewards.push([name.into(), evaluation.reward.into(), evaluation.samples.into(), evaluation.fixations.into()]);
-    }
-    let mut table = Table::new(["rank"].into_iter().chain(features.names()).chain(["cost"]));
-    for (rank, policy) in (1_usize..=SHOWN).zip(&policies) {
-        table.push([rank.into()].into_iter().chain(with_cost(policy).map(|(_, weight)| Cell::from(weight))));
-    }
-    let json = json!({
-        "engine": all.engine,
-        "engine_reason": all.engine_reason,
-        "reward": all.reward,
-        "samples": all.samples,
-        "fixations": all.fixations,
-        "best": { "weights": weights(&policies[0]), "reward": best.reward },
-        "policies": policies.iter().map(weights).collect::<Value>(),
-    });
-    let engine = format!("On the {} engine ({})", all.engine, all.engine_reason);
-    context.show(json, format_args!("{engine}\n\n{rewards}\nWeights of the best policies:\n{table}"))
-}
-
-fn with_cost(policy: &Bmps<impl NamedWeights>) -> impl Iterator<Item = (&str, f64)> {
-    policy.named_weights().into_iter().chain([("cost", policy.cost_weight())])
-}
-
-fn weights(policy: &Bmps<impl NamedWeights>) -> Value {
-    with_cost(policy).collect()
+    let options = flags.search.options(context.seed(), flags.rollouts).effort(flags.effort);
+    let optimized = flags.model.build()?.optimize(flags.beta, flags.out.as_deref(), options)?;
+    context.show(json!(optimized), &optimized)
 }

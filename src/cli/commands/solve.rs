@@ -1,13 +1,8 @@
 //! `metamdp solve`.
 
 use crate::{
-    cli::{
-        context::Context,
-        flags::model::{ModelFlags, with_model},
-        policies::Solvable,
-    },
+    cli::{context::Context, flags::model::ModelFlags},
     error::Result,
-    exact::Optimum,
 };
 use serde_json::json;
 
@@ -20,9 +15,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    let Optimum { value, error, .. } = with_model!(&flags.model.build()?, mdp => mdp.optimum())?;
-    let accuracy =
-        if error > 0.0 { format!("{value:.6}, to within about {error:.1e}") } else { format!("{value:.12}") };
-    let text = format!("{}\n\nThe optimal policy earns {accuracy}", flags.model.describe());
-    context.show(json!({ "value": value, "error": error }), text)
+    let problem = flags.model.build()?;
+    let optimum = problem.solve()?;
+    context.show(json!(optimum), format_args!("{problem}\n\nThe optimal policy earns {optimum}"))
 }

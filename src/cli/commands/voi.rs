@@ -1,10 +1,7 @@
 //! `metamdp voi`.
 
 use crate::{
-    cli::{
-        context::{Context, print},
-        flags::model::ModelName,
-    },
+    cli::context::{Context, print},
     error::{Error, Result},
     item::ItemBelief,
     mdp::Voi,
@@ -16,6 +13,18 @@ use std::{
     io::{self, Read},
     path::{Path, PathBuf},
 };
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModelName {
+    /// Gaussian values, and Gaussian samples of known noise
+    Gaussian,
+    /// Values from 0 to 1, and samples that are coin flips
+    Bernoulli,
+    /// Gaussian samples whose noise is unknown too
+    NormalInverseGamma,
+    /// Jointly Gaussian values, so that a sample of one item tells of the others
+    CorrelatedGaussian,
+}
 
 const MAX_BYTES: u64 = 100 << 20;
 /// Room for the largest covariance. Parsing takes many times the memory of the text.

@@ -6,4 +6,5 @@ pub mod fitting;
 pub mod forgetting;
 pub mod model;
 pub mod parameters;
+pub mod policy;
 pub mod search;

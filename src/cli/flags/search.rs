@@ -1,8 +1,9 @@
 //! How near-optimal policies are searched for and run.
 
 use crate::{
+    catalogue::Options,
     engine::{Batch, Engine},
-    optimize::{Optimizer, PolicySearch},
+    optimize::Optimizer,
 };
 use clap::{ValueEnum, builder::RangedU64ValueParser};
 
@@ -47,14 +48,9 @@ impl SearchFlags {
         }
     }
 
-    pub fn search(&self, beta: f64, seed: u64) -> PolicySearch {
-        PolicySearch::new(seed).beta(beta).optimizer(self.optimizer()).engine(self.engine())
+    pub fn options(&self, seed: u64, rollouts: Option<u64>) -> Options {
+        Options { rollouts, optimizer: self.optimizer(), engine: self.engine(), ..Options::new(seed) }
     }
-}
-
-/// Enough rollouts for a reward to about three decimals, in seconds.
-pub fn default_rollouts(engine: Engine) -> u64 {
-    if engine == Engine::Simd { 1_000_000 } else { 100_000 }
 }
 
 /// Checks `--rollouts` before the solving and searching that precede the rollouts.

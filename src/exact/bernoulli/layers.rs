@@ -3,7 +3,11 @@
 //! Items are kept in falling order of their sample counts. A layer has a block for each such set of counts,
 //! and a block has a cell for each set of successes.
 
-use crate::models::{Bernoulli, Costs};
+use crate::{
+    error::Result,
+    models::{Bernoulli, Costs},
+    observer::Progress,
+};
 use rayon::prelude::*;
 use std::{array, cmp::Reverse};
 
@@ -99,7 +103,9 @@ impl Problem {
     }
 
     /// The optimal value from the prior and, if they are asked for, the gains of each layer but the last.
-    pub fn sweep(&self, keeps_gains: bool) -> (f64, Vec<Gains>) {
+    pub fn sweep(&self, keeps_gains: bool) -> Result<(f64, Vec<Gains>)> {
+        let cells = (0..self.max_samples).map(|samples| Layout::new(self.items, samples).cells as u64);
+        let progress = Progress::start("Solving", cells.sum());
         // A cell holds the optimal value with each item in focus.
         let mut next_layout = Layout::new(self.items, self.max_samples);
         let [mut values, mut next] = [(); 2].map(|()| vec![[0.0_f64; ITEMS]; next_layout.cells]);
@@ -117,10 +123,11 @@ impl Problem {
                 value = value.max(value * after(1) + (1.0 - value) * after(0) - self.costs.of(0, None));
             }
             layers.extend(keeps_gains.then(|| Gains { layout: Layout::new(self.items, samples), cells: gains }));
+            progress.advance(layout.cells as u64)?;
             (values, next, next_layout) = (next, values, layout);
         }
         layers.reverse();
-        (value, layers)
+        Ok((value, layers))
     }
 
     /// Fills in the block for `counts` from the `next` layer.

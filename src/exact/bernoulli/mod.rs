@@ -39,7 +39,7 @@ pub struct BernoulliOptimum {
 
 /// The optimal expected reward of any model that [`BernoulliOptimum`] serves, without keeping the policy.
 pub fn bernoulli_value(mdp: &Selection<Bernoulli>) -> Result<Optimum> {
-    Ok(Optimum::new(problem(mdp, false)?.sweep(false).0, 0.0))
+    Ok(Optimum::new(problem(mdp, false)?.sweep(false)?.0, 0.0))
 }
 
 fn problem(mdp: &Selection<Bernoulli>, keeps_gains: bool) -> Result<Problem> {
@@ -77,7 +77,7 @@ impl BernoulliOptimum {
     /// Solves `mdp`. The policy is greedy.
     pub fn new(mdp: &Selection<Bernoulli>) -> Result<Self> {
         let problem = problem(mdp, true)?;
-        let (value, layers) = problem.sweep(true);
+        let (value, layers) = problem.sweep(true)?;
         let optimum = Optimum::new(value, 0.0);
         let solved = SolvedSelection::new(mdp, |prior| [prior.alpha(), prior.beta(), 0.0, 0.0]);
         Ok(Self { optimum, prior: problem.prior, layers: layers.into(), solved, softmax: Softmax::GREEDY })

@@ -6,7 +6,11 @@
 //! are well known.
 
 use super::grid::{Grid, Kernel, Span};
-use crate::models::{Costs, Gaussian};
+use crate::{
+    error::Result,
+    models::{Costs, Gaussian},
+    observer::Progress,
+};
 use rayon::prelude::*;
 use std::fmt;
 
@@ -23,6 +27,8 @@ pub(super) struct Problem {
     pub prior: Gaussian,
     pub costs: Costs,
     pub max_samples: usize,
+    /// For two items, the share of a sample that a look also gives of the rival.
+    pub unattended: f64,
 }
 
 /// What sampling an item is worth above stopping, before that sample's cost, if all later actions are optimal.
@@ -62,7 +68,8 @@ impl Problem {
     }
 
     /// Solves the problem at this `spacing`, in units, treating differences below `tolerance` as none.
-    pub fn sweep(&self, spacing: f64, tolerance: f32, keeps_gains: bool) -> Sweep {
+    pub fn sweep(&self, spacing: f64, tolerance: f32, keeps_gains: bool) -> Result<Sweep> {
+        let progress = Progress::start("Solving", self.grids() as u64);
         let kernels: Vec<_> = (0..self.max_samples).map(|count| Kernel::new(self.move_sd(count), spacing)).collect();
         let second_counts = |both: usize| 0..=if self.items == 2 { 0 } else { both / 2 };
         let rivals: Vec<[usize; 2]> = (0..self.max_samples)
@@ -75,18 +82,23 @@ impl Problem {
         for samples in (0..self.max_samples).rev() {
             let layer = rivals[..slot(self.items, [samples + 1, 0])].par_iter().with_min_len(GRIDS_AT_ONCE);
             let counts = layer.map(|&[first, second]| [samples - first - second, first, second]);
-            gains = counts.clone().zip(&values).map(|([own, ..], next)| next.before_sample(&kernels[own])).collect();
+            let gain = |([own, rival, _], next): ([usize; 3], &Grid)| match self.unattended {
+                0.0 => next.before_sample(&kernels[own]),
+                _ => next.before_sample(&Kernel::new(self.gap_move_sd(own, rival), spacing)),
+            };
+            gains = counts.clone().zip(&values).map(gain).collect();
             counts.zip(&mut values).for_each(|(counts, next)| *next = self.value(counts, &gains, next, tolerance));
             cells += gains.iter().map(Grid::cells).sum::<usize>();
             if keeps_gains {
                 let store = |grid: &Grid| grid.trimmed(1.0 / FULL_SCALE, |gain| (gain * FULL_SCALE + 0.5) as u16);
                 layers.push(gains.par_iter().with_min_len(GRIDS_AT_ONCE).map(store).collect());
             }
+            progress.advance(gains.len() as u64)?;
         }
         layers.reverse();
         let (points_per_unit, resolution) = (1.0 / (spacing * self.unit()), self.unit() / f64::from(FULL_SCALE));
         let first = gains.swap_remove(0);
-        Sweep { first, gains: Gains { items: self.items, points_per_unit, resolution, layers }, cells }
+        Ok(Sweep { first, gains: Gains { items: self.items, points_per_unit, resolution, layers }, cells })
     }
 
     /// The move that the sample after `count` others makes in a mean, in units.
@@ -94,6 +106,16 @@ impl Problem {
         let noise = self.prior.precision() * self.prior.sigma().powi(2);
         let (before, all) = (noise + count as f64, self.max_samples as f64);
         (noise / before * (noise + all) / (before + 1.0) / all).sqrt()
+    }
+
+    /// The move that a look makes in the gap between two means, in units, after so many looks at each.
+    fn gap_move_sd(&self, own: usize, rival: usize) -> f64 {
+        let (noise, all) = (self.prior.precision() * self.prior.sigma().powi(2), self.max_samples as f64);
+        let variance = |looks: usize, others: usize, share: f64| {
+            let before = noise + looks as f64 + self.unattended * others as f64;
+            noise / before * share * (noise + all) / (before + share) / all
+        };
+        (variance(own, rival, 1.0) + variance(rival, own, self.unattended)).sqrt()
     }
 
     /// The optimal value above stopping with the first of `counts` in focus, given the layer's `gains`.

@@ -6,11 +6,13 @@ mod one_item;
 mod optimum;
 mod pairwise;
 mod tournament;
+mod unattended;
 
 pub(super) use one_item::OneItemGains;
 pub use optimum::{GaussianOptimum, gaussian_value};
 pub use pairwise::Pairwise;
 pub use tournament::Tournament;
+pub use unattended::UnattendedOptimum;
 
 use super::{Optimum, alike, solved::SolvedSelection};
 use crate::{
@@ -42,7 +44,7 @@ const FINEST: f64 = 0.005;
 /// The problem of choosing among so many `items` of `mdp`.
 fn problem(mdp: &Selection<Gaussian>, items: usize) -> Result<Problem> {
     let (prior, costs) = alike(mdp, "prior precision, sigma", |item| (item.precision(), item.sigma()))?;
-    let problem = Problem { items, prior: *prior, costs, max_samples: mdp.max_samples() };
+    let problem = Problem { items, prior: *prior, costs, max_samples: mdp.max_samples(), unattended: 0.0 };
     let limit = plan(&problem).max_samples;
     if problem.max_samples <= limit {
         return Ok(problem);
@@ -66,31 +68,31 @@ fn plan(problem: &Problem) -> Plan {
 
 /// Solves `problem` on finer and finer lattices, until its value from the prior `means` settles or the next
 /// would be too large. The value is above that of stopping at once.
-fn refine(problem: &Problem, means: &[f64], keeps_gains: bool) -> (Optimum, Gains) {
+fn refine(problem: &Problem, means: &[f64], keeps_gains: bool) -> Result<(Optimum, Gains)> {
     let (plan, unit) = (plan(problem), problem.unit());
     let standing = |item: usize| means.get(item).map_or(Standing::ABSENT, |&mean| Standing { count: 0, mean });
     let solve = |spacing: f64, keeps_gains| {
         // Trimming gets stricter with the lattice, so that the error estimate covers both.
-        let sweep = problem.sweep(spacing, (3e-4 * spacing * spacing).max(2e-7) as f32, keeps_gains);
+        let sweep = problem.sweep(spacing, (3e-4 * spacing * spacing).max(2e-7) as f32, keeps_gains)?;
         let gain = |item| {
             let (lead, split) = standing(item).against(rivals(item, standing));
             unit * sweep.first.between(lead / (spacing * unit), split / (spacing * unit))
         };
         let value = (0..problem.items).map(|item| gain(item) - problem.costs.of(item, None)).fold(0.0, f64::max);
-        (value, sweep.cells as f64, sweep.gains)
+        Ok::<_, Error>((value, sweep.cells as f64, sweep.gains))
     };
     let dimensions = problem.items as f64 - 1.0;
     let mut spacing = plan.coarsest;
-    let (mut coarse, mut cells, _) = solve(spacing, false);
+    let (mut coarse, mut cells, _) = solve(spacing, false)?;
     loop {
         let ratio = (MAX_CELLS / cells).powf(1.0 / dimensions).clamp(1.1, 2.0);
         spacing /= ratio;
         let (value, gains);
-        (value, cells, gains) = solve(spacing, keeps_gains);
+        (value, cells, gains) = solve(spacing, keeps_gains)?;
         // Errors fall with the square of the spacing, so this is about three times the error that is left.
         let error = (value - coarse).abs() * 3.0 / (ratio * ratio - 1.0);
         if error <= plan.wanted * unit || cells * dimensions.exp2() > SPARE_CELLS || spacing < 2.0 * FINEST {
-            return (Optimum::new(value, error), gains);
+            return Ok((Optimum::new(value, error), gains));
         }
         coarse = value;
     }

@@ -41,7 +41,7 @@ fn solve(mdp: &Selection<Gaussian>, keeps_gains: bool) -> Result<(Optimum, Gains
     let means: Vec<f64> = mdp.priors().iter().map(Gaussian::mean).collect();
     let problem = match means.len() {
         // Nothing is worth learning about an only item.
-        1 => Problem { items: 2, prior: mdp.priors()[0], costs: mdp.costs()[0], max_samples: 0 },
+        1 => Problem { items: 2, prior: mdp.priors()[0], costs: mdp.costs()[0], max_samples: 0, unattended: 0.0 },
         items @ (2 | 3) => problem(mdp, items)?,
         items => {
             return Err(Error::TooLarge(format!(
@@ -51,7 +51,7 @@ fn solve(mdp: &Selection<Gaussian>, keeps_gains: bool) -> Result<(Optimum, Gains
             )));
         }
     };
-    let (Optimum { value, error, .. }, gains) = refine(&problem, &means, keeps_gains);
+    let (Optimum { value, error, .. }, gains) = refine(&problem, &means, keeps_gains)?;
     Ok((Optimum::new(mdp.stop_value(&mdp.initial_belief()) + value, error), gains))
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Contests(Arc<Gains>);
 
 impl Contests {
     pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        Ok(Self(Arc::new(refine(&problem(mdp, 2)?, &[0.0; 2], true).1)))
+        Ok(Self(Arc::new(refine(&problem(mdp, 2)?, &[0.0; 2], true)?.1)))
     }
 
     /// What sampling `item` is worth, before that sample's cost, if `other` is its only rival.

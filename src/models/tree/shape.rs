@@ -1,116 +1,147 @@
-//! A tree's nodes in depth-first order, so that each subtree is a range of them.
+//! One branch of a tree, with its nodes in depth-first order, so that each subtree is a range of them.
 
-use crate::error::{Result, finite, within};
+use crate::{
+    error::{Result, finite, within},
+    math::atoms::Atoms,
+};
 use std::{iter::successors, ops::Range};
 
 const MAX_LEVELS: usize = 5;
 const MAX_REWARDS: usize = 8;
 const MAX_NODES: usize = 200;
 
-/// Values in rising order, each with its probability.
-type Distribution = Vec<(f64, f64)>;
-
 #[derive(Debug)]
 pub(super) struct Node {
     /// Equally likely.
     pub rewards: Vec<f64>,
     pub mean: f64,
+    pub parent: Option<usize>,
     /// The first node after its subtree.
     pub end: usize,
 }
 
+/// A child of the root, and all that lies below it. Every branch of a tree has this shape.
 #[derive(Debug, Default)]
-pub(super) struct Shape {
+pub(super) struct Branch {
     pub nodes: Vec<Node>,
     pub paths: Vec<Vec<usize>>,
 }
 
-impl Shape {
+/// What the best path through a branch seems worth, and may come to seem worth.
+#[derive(Debug)]
+pub(super) struct Outlook {
+    /// After learning each node's reward, and after learning every reward on the paths through it.
+    pub after_node: Vec<Prospect>,
+    pub after_paths: Vec<Prospect>,
+    pub after_all: Atoms,
+}
+
+#[derive(Debug)]
+pub(super) struct Prospect {
+    values: Atoms,
+    /// How much better the branch is expected to seem, since the best path in it may change.
+    rise: f64,
+}
+
+impl Prospect {
+    /// The gain in stop value, if the branch is now worth `value` and the best other one `rival`.
+    pub fn gain(&self, value: f64, rival: f64) -> f64 {
+        if value > rival { self.rise + self.values.shortfall(rival) } else { self.values.excess(rival) }
+    }
+}
+
+impl Branch {
     pub fn new(levels: &[(usize, impl AsRef<[f64]>)]) -> Result<Self> {
+        let levels: Vec<_> = levels.iter().map(|(children, rewards)| (*children, rewards.as_ref())).collect();
         within("levels", levels.len(), 1..=MAX_LEVELS)?;
         let (mut width, mut nodes) = (1, 0);
-        for (children, rewards) in levels {
-            within("rewards of a level", rewards.as_ref().len(), 1..=MAX_REWARDS)?;
-            rewards.as_ref().iter().try_for_each(|&reward| finite("a reward", reward).map(drop))?;
-            width *= within("children", *children, 1..=MAX_NODES)?;
+        for &(children, rewards) in &levels {
+            within("rewards of a level", rewards.len(), 1..=MAX_REWARDS)?;
+            rewards.iter().try_for_each(|&reward| finite("rewards", reward).map(drop))?;
+            width *= within("children", children, 1..=MAX_NODES)?;
             nodes = within("nodes", nodes + width, 1..=MAX_NODES)?;
         }
-        let mut shape = Self::default();
-        shape.grow(levels, &[]);
-        Ok(shape)
+        let mut branch = Self::default();
+        branch.grow(levels[0].1, &levels[1..], &[]);
+        Ok(branch)
     }
 
-    fn grow(&mut self, levels: &[(usize, impl AsRef<[f64]>)], path: &[usize]) {
-        let Some(((children, rewards), below)) = levels.split_first() else { return self.paths.push(path.to_vec()) };
-        for _ in 0..*children {
-            let (node, rewards) = (self.nodes.len(), rewards.as_ref().to_vec());
-            self.nodes.push(Node { mean: rewards.iter().sum::<f64>() / rewards.len() as f64, rewards, end: 0 });
-            self.grow(below, &[path, &[node]].concat());
-            self.nodes[node].end = self.nodes.len();
+    /// Adds a node with these `rewards` at the end of `path`, and the levels `below` it.
+    fn grow(&mut self, rewards: &[f64], below: &[(usize, &[f64])], path: &[usize]) {
+        let (node, mean) = (self.nodes.len(), rewards.iter().sum::<f64>() / rewards.len() as f64);
+        self.nodes.push(Node { rewards: rewards.to_vec(), mean, parent: path.last().copied(), end: 0 });
+        let path = [path, &[node]].concat();
+        match below.split_first() {
+            Some((&(children, rewards), below)) => (0..children).for_each(|_| self.grow(rewards, below, &path)),
+            None => self.paths.push(path),
+        }
+        self.nodes[node].end = self.nodes.len();
+    }
+
+    fn children(&self, node: usize) -> impl Iterator<Item = usize> {
+        let end = self.nodes[node].end;
+        successors(Some(node + 1), |&child| self.nodes.get(child).map(|child| child.end))
+            .take_while(move |&at| at < end)
+    }
+
+    fn subtree(&self, node: usize) -> Range<usize> {
+        node..self.nodes[node].end
+    }
+
+    /// The expected sum along `path`, given the rewards `seen`.
+    pub fn worth(&self, path: &[usize], seen: &[Option<f64>]) -> f64 {
+        path.iter().rev().map(|&node| seen[node].unwrap_or(self.nodes[node].mean)).sum()
+    }
+
+    /// The position of each node's reward among its rewards, or their number if it is not `seen`.
+    pub fn labels(&self, seen: &[Option<f64>]) -> impl Iterator<Item = u8> {
+        let label =
+            |(node, &seen): (&Node, _)| node.rewards.iter().take_while(|&&reward| Some(reward) != seen).count() as u8;
+        self.nodes.iter().zip(seen).map(label)
+    }
+
+    /// Puts `labels` in an order that does not depend on which sibling is which.
+    pub fn sort_siblings(&self, labels: &mut [u8]) {
+        for (node, Node { end, .. }) in self.nodes.iter().enumerate().rev().filter(|(node, it)| it.end > node + 1) {
+            sort_blocks(&mut labels[node + 1..*end], self.subtree(node + 1).len());
         }
     }
 
-    /// The tops of the subtrees that make up `forest`.
-    fn siblings(&self, forest: Range<usize>) -> impl Iterator<Item = usize> {
-        successors(Some(forest.start), |&node| self.nodes.get(node).map(|node| node.end))
-            .take_while(move |&node| node < forest.end)
+    /// The outlook of a branch whose best path is now worth `value`.
+    pub fn outlook(&self, seen: &[Option<f64>], value: f64) -> Outlook {
+        let prospect = |node: usize, learnt: &dyn Fn(usize) -> bool| {
+            let values = if seen[node].is_some() { Atoms::certain(value) } else { self.best(0, seen, learnt) };
+            Prospect { rise: (values.mean() - value).max(0.0), values }
+        };
+        let on_a_path = |node, other| self.subtree(node).contains(&other) || self.subtree(other).contains(&node);
+        let nodes = 0..self.nodes.len();
+        Outlook {
+            after_node: nodes.clone().map(|node| prospect(node, &|other| other == node)).collect(),
+            after_paths: nodes.map(|node| prospect(node, &|other| on_a_path(node, other))).collect(),
+            after_all: self.best(0, seen, &|_| true),
+        }
     }
 
-    /// One label a node of `forest`, in an order that does not depend on which sibling is which.
-    pub fn with_siblings_sorted(&self, labels: &[u8], forest: Range<usize>) -> Vec<u8> {
-        let subtree =
-            |top: usize| [vec![labels[top]], self.with_siblings_sorted(labels, top + 1..self.nodes[top].end)].concat();
-        let mut subtrees: Vec<Vec<u8>> = self.siblings(forest).map(subtree).collect();
-        subtrees.sort_unstable();
-        subtrees.concat()
+    /// What the best path from `top` will seem worth, once the rewards of the nodes that are `learnt` are `seen` too.
+    fn best(&self, top: usize, seen: &[Option<f64>], learnt: &dyn Fn(usize) -> bool) -> Atoms {
+        let below = self.children(top).map(|child| self.best(child, seen, learnt)).reduce(Atoms::higher);
+        let (below, node) = (below.unwrap_or_else(|| Atoms::certain(0.0)), &self.nodes[top]);
+        match seen[top] {
+            None if learnt(top) => below.plus_one_of(&node.rewards),
+            known => below.shifted(known.unwrap_or(node.mean)),
+        }
     }
+}
 
-    /// What the best path is expected to seem worth, once the rewards of the nodes that are `learnt` are `seen` too.
-    pub fn expected_best(&self, seen: &[Option<f64>], learnt: &dyn Fn(usize) -> bool) -> f64 {
-        self.best(0..self.nodes.len(), seen, learnt).iter().map(|(value, probability)| value * probability).sum()
-    }
-
-    fn best(&self, forest: Range<usize>, seen: &[Option<f64>], learnt: &dyn Fn(usize) -> bool) -> Distribution {
-        let through = |top: usize| {
-            let Node { rewards, mean, end } = &self.nodes[top];
-            let (known, mut below) = (seen[top].unwrap_or(*mean), self.best(top + 1..*end, seen, learnt));
-            if seen[top].is_some() || !learnt(top) {
-                below.iter_mut().for_each(|(value, _)| *value += known);
-                return below;
+/// Sorts the blocks of `size` labels each, of which there are few.
+pub(in crate::models) fn sort_blocks(labels: &mut [u8], size: usize) {
+    for next in (size..labels.len()).step_by(size) {
+        for at in (size..=next).rev().step_by(size) {
+            let (before, after) = labels[at - size..at + size].split_at_mut(size);
+            if before <= after {
+                break;
             }
-            let share = 1.0 / rewards.len() as f64;
-            merged(
-                rewards
-                    .iter()
-                    .flat_map(|reward| below.iter().map(move |(value, p)| (value + reward, p * share)))
-                    .collect(),
-            )
-        };
-        self.siblings(forest).map(through).reduce(higher).unwrap_or_else(|| vec![(0.0, 1.0)])
-    }
-}
-
-fn merged(mut atoms: Distribution) -> Distribution {
-    atoms.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    atoms.dedup_by(|later, kept| {
-        let is_same = later.0 == kept.0;
-        kept.1 += if is_same { later.1 } else { 0.0 };
-        is_same
-    });
-    atoms
-}
-
-/// The distribution of the higher of two independent values.
-fn higher(first: Distribution, second: Distribution) -> Distribution {
-    let (mut sides, mut below, mut atoms) = ([&first[..], &second[..]], [0.0; 2], Vec::new());
-    loop {
-        let side = match sides.map(<[_]>::first) {
-            [None, None] => return merged(atoms),
-            [Some(a), Some(b)] => usize::from(b.0 < a.0),
-            [a, _] => usize::from(a.is_none()),
-        };
-        let (value, probability) = sides[side][0];
-        atoms.extend((below[1 - side] > 0.0).then_some((value, probability * below[1 - side])));
-        (below[side], sides[side]) = (below[side] + probability, &sides[side][1..]);
+            before.swap_with_slice(after);
+        }
     }
 }

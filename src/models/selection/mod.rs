@@ -1,11 +1,15 @@
 //! Choosing the best of several independent items by sampling them.
 
+mod finite;
+
+pub use finite::SelectionKey;
+
 use super::memo::Memo;
 use crate::{
     error::{Error, Result, finite, within},
-    item::{Costs, FiniteItem, ItemBelief, ItemRequest, ItemWorlds, MAX_SAMPLES, weigh},
+    item::{Costs, ItemBelief, ItemRequest, ItemWorlds, MAX_SAMPLES, weigh},
     math::argmax::{Leaders, maximum},
-    mdp::{Belief, Computation, Finite, MetalevelMdp, Offer, Request, Voi, Worlds, checked},
+    mdp::{Belief, Computation, MetalevelMdp, Offer, Request, Voi, Worlds, checked},
     rng::SimRng,
     trial::MAX_ITEMS,
 };
@@ -328,46 +332,5 @@ impl<I: ItemBelief> Voi for Selection<I> {
             let others: f64 = items.clone().filter(|&item| item != leader).map(voi).sum();
             (maximum(items.map(voi)), belief.upside(leader) + others)
         })
-    }
-}
-
-/// The [`Finite::Key`] of a [`Selection`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SelectionKey<K>(Box<[ItemKey<K>]>);
-
-/// Items are interchangeable only if their costs are too.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct ItemKey<K> {
-    belief: K,
-    count: u32,
-    first_with_these_costs: u16,
-    in_focus: bool,
-}
-
-impl<I: FiniteItem> Finite for Selection<I> {
-    type Key = SelectionKey<I::Key>;
-
-    fn outcomes(&self, belief: &Self::Belief, Sample(item): Sample) -> impl Iterator<Item = (Self::Belief, f64)> {
-        belief.items[item].observations().map(move |(observation, probability)| {
-            let mut next = belief.clone();
-            next.observe(item, observation);
-            (next, probability)
-        })
-    }
-
-    fn key(&self, belief: &Self::Belief) -> Self::Key {
-        let key = |(index, item): (usize, &I)| ItemKey {
-            belief: item.key(),
-            count: belief.counts[index] as u32,
-            first_with_these_costs: self.costs.iter().take_while(|&costs| *costs != self.costs[index]).count() as u16,
-            in_focus: belief.focus == Some(index),
-        };
-        SelectionKey(belief.items.iter().enumerate().map(key).collect())
-    }
-
-    fn symmetric_key(&self, belief: &Self::Belief) -> Self::Key {
-        let mut key = self.key(belief);
-        key.0.sort_unstable();
-        key
     }
 }
