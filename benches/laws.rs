@@ -1,12 +1,8 @@
-//! The laws of each built-in model, and a search for a model that has only the numerical defaults.
-
-#[path = "../examples/gamma_poisson/model.rs"]
-mod model;
+//! The laws of each built-in model.
 
 use metamdp::{
-    Bernoulli, Correlated, Costs, Gaussian, ItemBelief, NormalInverseGamma, PolicySearch, Selection,
+    Bernoulli, Correlated, Costs, Gaussian, ItemBelief, NormalInverseGamma, Selection,
     laws::{self, Cases},
-    optimize,
 };
 
 fn main() {
@@ -34,9 +30,4 @@ fn all_laws(name: &str) {
         }
     };
     assert!(held);
-}
-
-#[divan::bench(sample_count = 1)]
-fn race_for_gamma_poisson() {
-    optimize(&three(model::GammaPoisson { shape: 2.0, rate: 1.0 }, 0.01), PolicySearch::new(1)).unwrap();
 }

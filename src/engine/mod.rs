@@ -3,9 +3,13 @@
 mod batch;
 mod choice;
 mod reference;
+mod resolution;
 mod rollout;
 mod runner;
 pub(crate) mod simd;
+pub(crate) mod tables;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use crate::mdp::{Block, Detail, Engine, Episode, Job, Worlds};
 pub(crate) use batch::in_turn;

@@ -9,7 +9,7 @@ pub use request::{ItemRequest, ItemWorlds, MAX_SAMPLES};
 
 use crate::{
     error::{Error, Result},
-    mdp::Offer,
+    mdp::{Offer, checked},
     rng::SimRng,
 };
 use std::{fmt::Debug, hash::Hash};
@@ -113,20 +113,12 @@ pub(crate) fn weigh<I: ItemBelief>(
 ) -> Result<()> {
     for (&value, sum) in values.iter().zip(evidence) {
         match item.ln_density(observation, value) {
-            Some(ln_density) if ln_density < f64::INFINITY => *sum += ln_density,
-            Some(other) => return Err(fault("ln_density", other, item)),
+            Some(f64::NEG_INFINITY) => *sum = f64::NEG_INFINITY,
+            Some(ln_density) => *sum += checked("`ln_density`", ln_density, item)?,
             None => return Err(Error::Unsupported("these items cannot be reweighted: implement `ln_density`".into())),
         }
     }
     Ok(())
-}
-
-/// The error for a `method` of `item` that gave a `value` that it may not.
-#[cold]
-pub(crate) fn fault(method: &str, value: f64, item: &dyn Debug) -> Error {
-    Error::Model(format!(
-        "`{method}` gave {value} for the belief {item:?}; run `laws::check` on the model to find the cause"
-    ))
 }
 
 /// An item with finitely many observations. It makes a [`Selection`](crate::Selection)

@@ -30,6 +30,7 @@ mod reachable;
 mod search;
 mod shrink;
 mod simulated;
+mod tables;
 mod whole;
 
 pub use claim::{Cases, Closest, Judgement, Verdict, claim};
@@ -57,9 +58,12 @@ use law::Examiner;
 const SOLVED_BELIEFS: f64 = 50_000.0;
 
 /// Checks every law of a [`Selection`]: the order of the VOI features, their meaning, the agreement of the
-/// item's methods with one another and with Bayes' rule, and the behaviour of BMPS.
+/// item's methods with one another and with Bayes' rule, the behaviour of BMPS, and the accuracy of its tables.
 pub fn check<I: ItemBelief>(mdp: &Selection<I>, cases: Cases) -> Result<Findings<SelectionBelief<I>>> {
-    Examiner::new(mdp, cases, items::scale)?.examine(features::laws().into_iter().chain(items::laws()).collect())
+    let examiner = Examiner::new(mdp, cases, items::scale)?;
+    let findings = examiner.examine(features::laws().into_iter().chain(items::laws()).collect())?;
+    // The tables of a broken model would only repeat its faults.
+    if findings.all_held() { tables::examine(&examiner, findings) } else { Ok(findings) }
 }
 
 /// As [`check`], and then [`check_optimum`] with the sample limit cut so that the model is solved at once.

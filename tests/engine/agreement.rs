@@ -63,14 +63,15 @@ fn the_engines_give_the_same_fixations() {
 }
 
 #[test]
-fn what_f32_cannot_carry_goes_to_the_reference_engine() {
+fn what_f32_cannot_carry_goes_to_another_engine() {
     let (policy, costs) = (Bmps::new([0.3, 0.3, 0.4], 0.05, 100.0).unwrap(), Costs::new(0.01, 0.01).unwrap());
     for mdp in [model(&[(0.0, 1.0); 3], 1e-8, costs, 20), model(&[(0.0, 1.0); 2], 1e6, costs, 20)] {
-        assert_eq!(evaluate(&mdp, &policy, Worlds::Prior, Batch::new(10, 1)).unwrap().engine, Engine::Reference);
+        let reason = evaluate(&mdp, &policy, Worlds::Prior, Batch::new(10, 1)).unwrap().engine_reason;
+        assert!(reason.contains("32-bit"), "{reason}");
         assert!(evaluate(&mdp, &policy, Worlds::Prior, Batch::new(10, 1).engine(Engine::Simd)).is_err());
     }
     let coins = Selection::new(vec![Bernoulli::UNIFORM; 2], costs, 5).unwrap();
-    assert_eq!(evaluate(&coins, &policy, Worlds::Prior, Batch::new(10, 1)).unwrap().engine, Engine::Reference);
+    assert_eq!(evaluate(&coins, &policy, Worlds::Prior, Batch::new(10, 1)).unwrap().engine, Engine::Tables);
 }
 
 #[test]

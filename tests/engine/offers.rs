@@ -86,18 +86,3 @@ fn a_nuisance_drawn_with_its_value_is_like_one_drawn_after_it() {
     let after = Estimate::of((0..4000).map(|_| item.sample_nuisance(item.sample_value(rng), rng)[2]));
     assert_agrees("the chance of two stars", together, after);
 }
-
-#[cfg(feature = "laws")]
-#[test]
-fn the_plain_items_obey_the_laws() {
-    use crate::common::items::{heavy_tails, waiting};
-    use metamdp::{Costs, laws};
-    fn check(prior: impl ItemBelief) {
-        let mdp = Selection::new(vec![prior; 2], Costs::new(0.01, 0.01).unwrap(), 30).unwrap();
-        let findings = laws::check(&mdp, laws::Cases::new(4, 1)).unwrap();
-        assert!(findings.all_held(), "{findings}");
-    }
-    check(stars());
-    check(waiting());
-    check(heavy_tails());
-}

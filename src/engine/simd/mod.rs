@@ -12,6 +12,7 @@ mod bounds;
 mod bump;
 mod column;
 mod decision;
+mod each;
 mod expected_maximum;
 mod features;
 mod full;
@@ -26,6 +27,7 @@ mod tests;
 
 #[cfg(feature = "data")]
 pub(crate) use bump::{Bump, BumpSums};
+pub(super) use each::{exp2_each, log2_each};
 pub(crate) use problem::Prior;
 
 use crate::{

@@ -5,6 +5,7 @@
 
 use super::Extra;
 use crate::{
+    engine::resolution::Resolution,
     error::{Error, Result},
     item::{Costs, ItemBelief, ItemRequest, ItemWorlds},
     math::argmax::maximum,
@@ -144,11 +145,9 @@ impl Problem {
             true_sd: (truth.sd / sigma) as f32,
             given: [prior.mean, truth.mean],
         };
+        let resolution = Resolution { difference: RESOLUTION * widest, item_weight: 1e-7 };
         let weights = |policy: &BmpsWeights| {
-            require(
-                is_resolved(policy, costs, widest),
-                "a policy acts on differences too small for 32-bit arithmetic",
-            )?;
+            require(resolution.serves(policy, costs), "a policy acts on differences too small for 32-bit arithmetic")?;
             Weights::new(policy, costs, sigma)
         };
         let switch_cost = (costs.switch_cost() / sigma) as f32;
@@ -189,16 +188,6 @@ impl Weights {
         // At so high an inverse temperature the softmax is greedy, and still breaks exact ties at random.
         Ok(Self { myopic, item, full, cost: cost as f32, beta: beta.min(HUGE * HUGE) as f32 })
     }
-}
-
-/// Whether `policy` ignores differences below the [`RESOLUTION`], where priors are at most `sd` wide.
-fn is_resolved(policy: &BmpsWeights, costs: Costs, sd: f64) -> bool {
-    let shows = |difference: f64| difference >= RESOLUTION * sd;
-    let [myopic, item, full] = policy.voi;
-    // Full VOI can keep a policy sampling when every myopic VOI has vanished, yet those still pick the item.
-    let picks_by_vanishing_values = myopic > 0.0 && full > 0.0 && item < 1e-7;
-    let picks_clearly = shows(costs.switch_cost()) || (costs.switch_cost() == 0.0 && !picks_by_vanishing_values);
-    shows(1.0 / policy.beta) || (picks_clearly && shows(costs.sample_cost() + policy.cost))
 }
 
 fn require(holds: bool, otherwise: &str) -> Result<()> {

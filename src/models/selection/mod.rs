@@ -6,6 +6,7 @@ pub use finite::SelectionKey;
 
 use super::memo::Memo;
 use crate::{
+    engine::tables::Store,
     error::{Error, Result, finite, within},
     item::{Costs, ItemBelief, ItemRequest, ItemWorlds, MAX_SAMPLES, weigh},
     math::argmax::{Leaders, maximum},
@@ -30,6 +31,7 @@ pub struct Selection<I> {
     prior: SelectionBelief<I>,
     costs: Vec<Costs>,
     max_samples: usize,
+    tables: Store,
 }
 
 /// One sample of the item with this index, counted from 0.
@@ -98,7 +100,12 @@ impl<I: ItemBelief> Selection<I> {
                 return fault("spread of at least 0: any width of its bulk will do, such as the interquartile range");
             }
         }
-        let mdp = Self { prior: SelectionBelief::new(priors), costs: vec![costs; items], max_samples };
+        let mdp = Self {
+            prior: SelectionBelief::new(priors),
+            costs: vec![costs; items],
+            max_samples,
+            tables: Store::default(),
+        };
         // Every episode starts from a copy of the prior, so these are computed once for all of them.
         for sample in (0..items).map(Sample) {
             checked("myopic VOI", mdp.voi_myopic(&mdp.prior, sample), &mdp.prior)?;
@@ -113,6 +120,18 @@ impl<I: ItemBelief> Selection<I> {
     pub fn with_item_costs(self, costs: &[Costs]) -> Result<Self> {
         one_an_item("costs", costs.len(), self.costs.len())?;
         Ok(Self { costs: costs.to_vec(), ..self })
+    }
+
+    /// The same problem, reusing the [tables](crate::Engine::Tables) of `other` if it has the same kinds of item
+    /// and sample limit, whatever their costs and numbers. Results do not change. Clones share tables anyway.
+    #[must_use]
+    pub fn sharing_tables(self, other: &Self) -> Self {
+        Self { tables: other.tables.sibling(), ..self }
+    }
+
+    #[cfg(feature = "laws")]
+    pub(crate) fn tables(&self) -> Result<&crate::engine::tables::Tables> {
+        self.tables.tables(self.priors(), self.max_samples)
     }
 
     /// The prior belief about each item.
@@ -302,7 +321,8 @@ impl<I: ItemBelief> MetalevelMdp for Selection<I> {
             Worlds::Among(values) => ItemWorlds::Among(values),
         };
         let (priors, costs, max_samples) = (self.priors(), self.costs(), self.max_samples);
-        I::offers(ItemRequest { priors, costs, max_samples, worlds, detail, bmps })
+        let request = ItemRequest { priors, costs, max_samples, worlds, detail, bmps };
+        I::offers(request.clone()).into_iter().chain([self.tables.offer(request)]).collect()
     }
 }
 
