@@ -3,7 +3,8 @@
 use super::{
     gaussian::{self, OneItemGains},
     induction::is_distribution,
-    solved::{SolvedSelection, behaviour},
+    lattice::OneItem,
+    solved::{SolvedSelection, Traits, behaviour},
 };
 use crate::{
     error::{Error, Result},
@@ -39,7 +40,7 @@ impl Blinkered<Gaussian> {
     /// The greedy policy for items that differ at most in their prior means.
     pub fn gaussian(mdp: &Selection<Gaussian>) -> Result<Self> {
         let gains = OneItemGains::new(mdp)?;
-        Ok(Self::new(gaussian::solved(mdp).of_any_number(), move |belief, item| {
+        Ok(Self::of(gaussian::solved(mdp).of_any_number(), move |belief, item| {
             gains.of(belief.counts()[item], belief.items()[item].mean() - belief.rival(item))
         }))
     }
@@ -52,12 +53,31 @@ impl<I: FiniteItem> Blinkered<I> {
         let graph = |(prior, costs): (&I, &Costs)| Graph::new(prior, costs.sample_cost(), mdp.max_samples(), items);
         let graphs = mdp.priors().iter().zip(mdp.costs()).map(graph).collect::<Result<Vec<_>>>()?;
         let solved = SolvedSelection::new(mdp, behaviour);
-        Ok(Self::new(solved, move |belief, item| graphs.get(item).map_or(0.0, |graph| graph.gain(belief, item))))
+        Ok(Self::of(solved, move |belief, item| graphs.get(item).map_or(0.0, |graph| graph.gain(belief, item))))
     }
 }
 
 impl<I: ItemBelief> Blinkered<I> {
-    fn new(
+    /// The greedy policy for items of any kind, alike or not, with up to 1,000 samples. Each kind is solved
+    /// as a [`OneItem`]. If all are alike, it serves any number of them.
+    pub fn new(mdp: &Selection<I>) -> Result<Self> {
+        let mut kinds: Vec<((Traits, Costs), OneItem)> = Vec::new();
+        let mut items = Vec::new();
+        for (prior, &costs) in mdp.priors().iter().zip(mdp.costs()) {
+            let kind = (behaviour(prior), costs);
+            let known = kinds.iter().position(|(other, _)| *other == kind).unwrap_or(kinds.len());
+            if known == kinds.len() {
+                kinds.push((kind, OneItem::new(prior, costs.sample_cost(), mdp.max_samples())?));
+            }
+            items.push(kinds[known].1.clone());
+        }
+        let solved = SolvedSelection::new(mdp, behaviour);
+        Ok(Self::of(if kinds.len() == 1 { solved.of_any_number() } else { solved }, move |belief, item| {
+            items[item % items.len()].gain(belief.counts()[item], &belief.items()[item], belief.rival(item))
+        }))
+    }
+
+    fn of(
         solved: SolvedSelection<I>,
         gain: impl Fn(&SelectionBelief<I>, usize) -> f64 + Send + Sync + 'static,
     ) -> Self {

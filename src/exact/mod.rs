@@ -2,21 +2,28 @@
 
 mod bernoulli;
 mod blinkered;
+mod contests;
 mod evaluation;
 mod gaussian;
 mod induction;
+mod lattice;
+mod pairwise;
 mod product;
 mod recall;
 mod size;
 mod solved;
+mod tournament;
 
 pub use bernoulli::{BernoulliOptimum, bernoulli_value};
 pub use blinkered::Blinkered;
 pub use evaluation::{Evaluation, evaluate, evaluate_within, reward};
-pub use gaussian::{GaussianOptimum, Pairwise, Tournament, UnattendedOptimum, gaussian_value};
+pub use gaussian::{GaussianOptimum, UnattendedOptimum, gaussian_value};
 pub use induction::{Solution, solve, solve_within};
+pub use lattice::{MAX_LATTICE_SAMPLES, OneItem, SelectionOptimum, selection_value};
+pub use pairwise::Pairwise;
 pub use recall::RecallOptimum;
 pub use size::MAX_BELIEFS;
+pub use tournament::Tournament;
 #[cfg(feature = "laws")]
 pub(crate) use {
     evaluation::reward_within,

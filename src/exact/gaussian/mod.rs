@@ -1,26 +1,26 @@
-//! The optimum for two and three Gaussian items, and the policies made from its tables.
+//! The optimum for two and three Gaussian items, from the differences between their means.
 
 mod grid;
 mod lattice;
 mod one_item;
 mod optimum;
-mod pairwise;
-mod tournament;
 mod unattended;
 
 pub(super) use one_item::OneItemGains;
 pub use optimum::{GaussianOptimum, gaussian_value};
-pub use pairwise::Pairwise;
-pub use tournament::Tournament;
 pub use unattended::UnattendedOptimum;
 
-use super::{Optimum, alike, solved::SolvedSelection};
+use super::{
+    Optimum, alike,
+    solved::{SolvedSelection, Traits},
+};
 use crate::{
     error::{Error, Result},
     item::ItemBelief,
     models::{Gaussian, Selection, SelectionBelief},
 };
 use lattice::{Gains, Problem, Standing};
+use std::{any::Any, sync::Arc};
 
 /// How finely to solve a problem, in units of all the moves that a mean can make.
 struct Plan {
@@ -58,8 +58,25 @@ fn problem(mdp: &Selection<Gaussian>, items: usize) -> Result<Problem> {
 }
 
 /// The tables hold for any prior means.
-pub(super) fn solved(mdp: &Selection<Gaussian>) -> SolvedSelection<Gaussian> {
-    SolvedSelection::new(mdp, |prior| [prior.precision(), prior.sigma(), 0.0, 0.0])
+pub(super) fn solved<I: ItemBelief>(mdp: &Selection<I>) -> SolvedSelection<I> {
+    fn traits(prior: &Gaussian) -> Traits {
+        [prior.precision(), prior.sigma(), 0.0, 0.0]
+    }
+    SolvedSelection::new(mdp, |prior| (prior as &dyn Any).downcast_ref().map_or([f64::NAN; 4], traits))
+}
+
+/// The gains for two items like those of a model.
+#[derive(Clone, Debug)]
+pub(super) struct PairGains(Arc<Gains>);
+
+impl PairGains {
+    pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
+        Ok(Self(Arc::new(refine(&problem(mdp, 2)?, &[0.0; 2], true)?.1)))
+    }
+
+    pub fn of<I: ItemBelief>(&self, belief: &SelectionBelief<I>, item: usize, other: usize) -> f64 {
+        self.0.of(standing(belief, item), [standing(belief, other), Standing::ABSENT])
+    }
 }
 
 fn plan(problem: &Problem) -> Plan {
@@ -103,7 +120,7 @@ fn rivals(item: usize, standing: impl Fn(usize) -> Standing) -> [Standing; 2] {
     [usize::from(item == 0), if item == 2 { 1 } else { 2 }].map(standing)
 }
 
-fn standing(belief: &SelectionBelief<Gaussian>, item: usize) -> Standing {
-    let present = |known: &Gaussian| Standing { count: belief.counts()[item], mean: known.mean() };
+fn standing<I: ItemBelief>(belief: &SelectionBelief<I>, item: usize) -> Standing {
+    let present = |known: &I| Standing { count: belief.counts()[item], mean: known.mean() };
     belief.items().get(item).map_or(Standing::ABSENT, present)
 }

@@ -1,34 +1,19 @@
 //! The two-item optimum, applied to the leader's contest with each other item.
 
-use super::{Gains, SolvedSelection, Standing, problem, refine, solved, standing};
+use super::{contests::Contests, solved::SolvedSelection};
 use crate::{
     error::Result,
+    item::ItemBelief,
     mdp::MetalevelMdp,
     models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
-use std::sync::Arc;
 
-/// The solution of the two-item problem.
-#[derive(Clone, Debug)]
-pub(super) struct Contests(Arc<Gains>);
-
-impl Contests {
-    pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        Ok(Self(Arc::new(refine(&problem(mdp, 2)?, &[0.0; 2], true)?.1)))
-    }
-
-    /// What sampling `item` is worth, before that sample's cost, if `other` is its only rival.
-    pub fn gain(&self, belief: &SelectionBelief<Gaussian>, item: usize, other: usize) -> f64 {
-        self.0.of(standing(belief, item), [standing(belief, other), Standing::ABSENT])
-    }
-}
-
-/// A near-optimal policy for any number of [`Gaussian`] items, which needs no search.
+/// A near-optimal policy for any number of alike items, which needs no search.
 ///
 /// It solves the two-item problem once, and values a sample as that solution would if only the leader and
-/// one other item existed. With two items it is optimal. The items may differ only in their prior means, and
-/// the sample limit can be up to 2,000. Clones share the table.
+/// one other item existed. With two items it is optimal. The items may be of any kind, and the sample limit
+/// can be up to 1,000. [`Gaussian`] items may differ in their prior means, and have up to 2,000. Clones share the table.
 ///
 /// ```
 /// use metamdp::{Batch, Costs, Gaussian, Selection, Worlds, evaluate, exact::Pairwise};
@@ -38,16 +23,17 @@ impl Contests {
 /// # Ok::<(), metamdp::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Pairwise {
+pub struct Pairwise<I = Gaussian> {
     contests: Contests,
-    solved: SolvedSelection<Gaussian>,
+    solved: SolvedSelection<I>,
     softmax: Softmax,
 }
 
-impl Pairwise {
+impl<I: ItemBelief> Pairwise<I> {
     /// The greedy policy for `mdp`, or for any other number of the same items at the same costs.
-    pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        Ok(Self { contests: Contests::new(mdp)?, solved: solved(mdp).of_any_number(), softmax: Softmax::GREEDY })
+    pub fn new(mdp: &Selection<I>) -> Result<Self> {
+        let (contests, solved) = Contests::new(mdp)?;
+        Ok(Self { contests, solved, softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -56,11 +42,7 @@ impl Pairwise {
     }
 
     /// How much more than stopping each sample earns, in the contest where it earns most.
-    pub fn advantages(
-        &self,
-        mdp: &Selection<Gaussian>,
-        belief: &SelectionBelief<Gaussian>,
-    ) -> impl Iterator<Item = (Sample, f64)> {
+    pub fn advantages(&self, mdp: &Selection<I>, belief: &SelectionBelief<I>) -> impl Iterator<Item = (Sample, f64)> {
         let leader = belief.leader();
         mdp.computations(belief).map(move |sample @ Sample(item)| {
             let against = |other| self.contests.gain(belief, item, other);
@@ -71,4 +53,4 @@ impl Pairwise {
     }
 }
 
-acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for Pairwise, checked by solved);
+acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Pairwise<I>, checked by solved);

@@ -1,30 +1,32 @@
 //! The pairwise policy, allowing for the contest that can follow.
 
-use super::{SolvedSelection, pairwise::Contests, solved};
+use super::{contests::Contests, solved::SolvedSelection};
 use crate::{
     error::Result,
+    item::ItemBelief,
     math::argmax::Leaders,
     mdp::MetalevelMdp,
     models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
 
-/// A policy for any number of [`Gaussian`] items that needs no search, and earns more than
+/// A policy for any number of alike items that needs no search, and earns more than
 /// [`Pairwise`](super::Pairwise) from the same table. It serves the same models.
 ///
 /// Pairwise leaves a contest as soon as another is worth more, although that one would keep. Here a sample is
 /// worth its own contest with the leader plus the best of the other contests, so contests get finished.
 #[derive(Clone, Debug)]
-pub struct Tournament {
+pub struct Tournament<I = Gaussian> {
     contests: Contests,
-    solved: SolvedSelection<Gaussian>,
+    solved: SolvedSelection<I>,
     softmax: Softmax,
 }
 
-impl Tournament {
+impl<I: ItemBelief> Tournament<I> {
     /// The greedy policy for `mdp`, or for any other number of the same items at the same costs.
-    pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        Ok(Self { contests: Contests::new(mdp)?, solved: solved(mdp).of_any_number(), softmax: Softmax::GREEDY })
+    pub fn new(mdp: &Selection<I>) -> Result<Self> {
+        let (contests, solved) = Contests::new(mdp)?;
+        Ok(Self { contests, solved, softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -33,11 +35,7 @@ impl Tournament {
     }
 
     /// How much more than stopping each sample earns, over its own contest and the best other one.
-    pub fn advantages(
-        &self,
-        mdp: &Selection<Gaussian>,
-        belief: &SelectionBelief<Gaussian>,
-    ) -> impl Iterator<Item = (Sample, f64)> {
+    pub fn advantages(&self, mdp: &Selection<I>, belief: &SelectionBelief<I>) -> impl Iterator<Item = (Sample, f64)> {
         // For each item's contest, the gains from sampling it and from sampling the leader.
         let leader = belief.leader();
         let gains = |item| match item == leader {
@@ -57,4 +55,4 @@ impl Tournament {
     }
 }
 
-acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for Tournament, checked by solved);
+acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Tournament<I>, checked by solved);
