@@ -1,7 +1,10 @@
 //! The exact solvers at the paper's sizes, on all threads.
 
+#[path = "../tests/common/items.rs"]
+mod items;
+
 use metamdp::{
-    Bernoulli, Costs, Gaussian, Selection,
+    Bernoulli, Costs, Gaussian, ItemBelief, Selection,
     exact::{self, BernoulliOptimum, GaussianOptimum, Optimum},
 };
 
@@ -40,4 +43,18 @@ fn gaussian_value(items: usize) -> Optimum {
 #[divan::bench(args = [2, 3], sample_count = 1)]
 fn gaussian_policy(items: usize) -> GaussianOptimum {
     GaussianOptimum::new(&gaussians(items)).unwrap()
+}
+
+#[divan::bench(args = ["gaussian", "counts", "waiting", "stars", "heavy tails"], sample_count = 1)]
+fn selection_value(kind: &str) -> Optimum {
+    fn of<I: ItemBelief>(prior: I) -> Optimum {
+        exact::selection_value(&Selection::new(vec![prior; 2], gaussians(2).costs()[0], 199).unwrap()).unwrap()
+    }
+    match kind {
+        "gaussian" => of(gaussians(2).priors()[0]),
+        "counts" => of(items::counts()),
+        "waiting" => of(items::waiting()),
+        "stars" => of(items::stars()),
+        _ => of(items::heavy_tails()),
+    }
 }

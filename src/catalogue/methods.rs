@@ -3,7 +3,7 @@
 use super::PolicyName;
 use crate::{
     error::{Error, Result},
-    exact::{self, Optimum},
+    exact::{self, Blinkered, Optimum, Pairwise, SelectionOptimum, Tournament},
     item::ItemBelief,
     laws::{self, Cases, Cost, Findings},
     math::argmax::Leaders,
@@ -208,6 +208,12 @@ impl<M: Sampling> Methods<M> {
 impl<I: ItemBelief> Methods<Selection<I>> {
     /// `mdp` with all that serves a choice among any items, and these `laws`, such as [`laws::check`].
     pub fn selection(mdp: Selection<I>, laws: Check<Selection<I>>) -> Self {
-        Self::new(mdp, laws).sampling().thompson()
+        Self::new(mdp, laws)
+            .sampling()
+            .thompson()
+            .optimal(|mdp, beta, _| solved!(SelectionOptimum::new(mdp)?, beta))
+            .policy(PolicyName::Tournament, |mdp, tuning| Ok(Box::new(Tournament::new(mdp)?.softmax(tuning.beta)?)))
+            .policy(PolicyName::Pairwise, |mdp, tuning| Ok(Box::new(Pairwise::new(mdp)?.softmax(tuning.beta)?)))
+            .policy(PolicyName::Blinkered, |mdp, tuning| Ok(Box::new(Blinkered::new(mdp)?.softmax(tuning.beta)?)))
     }
 }

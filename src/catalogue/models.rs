@@ -1,18 +1,19 @@
 //! The built-in models: their settings, and what serves each.
 
-use super::{Entry, Methods, PolicyName, Problem, Settings, Tuning, methods::solved, settings::is_count};
+use super::{AnyPolicy, Entry, Methods, PolicyName, Problem, Settings, Tuning, methods::solved, settings::is_count};
 use crate::{
     error::{Error, Result, within},
     exact::{
-        self, BernoulliOptimum, Blinkered, GaussianOptimum, Pairwise, RecallOptimum, Tournament, UnattendedOptimum,
+        self, BernoulliOptimum, Blinkered, GaussianOptimum, Optimum, RecallOptimum, SelectionOptimum, UnattendedOptimum,
     },
-    item::ItemBelief,
+    item::{FiniteItem, ItemBelief},
     laws::{self, Cases},
     mdp::MetalevelMdp,
     models::{
         Bernoulli, Correlated, Costs, Gambles, Gaussian, NormalInverseGamma, PlanningTree, Recall, Selection, Stopping,
-        Tornado, Unattended,
+        Table, Tornado, Unattended,
     },
+    policy::GREEDY,
 };
 
 /// The fit of Callaway, Rangel & Griffiths (2021).
@@ -27,6 +28,8 @@ const MAX_SAMPLES: (&str, &[f64]) = ("max_samples", &[199.0]);
 
 /// The accuracy of full VOI for more than three correlated items, which is a quasi-Monte Carlo estimate.
 const QUASI_MONTE_CARLO: f64 = 0.01;
+/// The most chances in all the beliefs of one table item after its last sample, for them to be listed.
+const MAX_CHANCES: f64 = 1e7;
 
 /// Every built-in model, the default first.
 #[rustfmt::skip]
@@ -66,6 +69,12 @@ pub const MODELS: &[Entry] = &[
             FIRST_LOOK, MAX_SAMPLES,
         ],
         build: correlated,
+    },
+    Entry {
+        name: "table",
+        about: "Items whose prior and likelihood are read from a file",
+        settings: &[("table", &[]), ITEMS, SAMPLE_COST, SWITCH_COST, FIRST_LOOK, MAX_SAMPLES],
+        build: table,
     },
     Entry {
         name: "stopping",
@@ -162,29 +171,62 @@ fn gaussian(settings: &Settings) -> Result<Problem> {
         return Ok(methods.optimal(|mdp, beta, _| solved!(UnattendedOptimum::new(mdp)?, beta)).into());
     }
     let methods = Methods::selection(mdp, laws::check_gaussian)
-        .optimal(|mdp, beta, _| solved!(GaussianOptimum::new(mdp)?, beta))
-        .optimum(|mdp, _| exact::gaussian_value(mdp))
-        .policy(PolicyName::Tournament, |mdp, Tuning { beta, .. }| Ok(Box::new(Tournament::new(mdp)?.softmax(beta)?)))
-        .policy(PolicyName::Pairwise, |mdp, Tuning { beta, .. }| Ok(Box::new(Pairwise::new(mdp)?.softmax(beta)?)))
-        .policy(PolicyName::Blinkered, |mdp, Tuning { beta, .. }| {
-            Ok(Box::new(Blinkered::gaussian(mdp)?.softmax(beta)?))
+        .optimal(|mdp, beta, _| match GaussianOptimum::new(mdp) {
+            Err(Error::Unsupported(_)) if mdp.priors().len() == 2 => solved!(SelectionOptimum::new(mdp)?, beta),
+            of_alike => solved!(of_alike?, beta),
+        })
+        .optimum(|mdp, _| match exact::gaussian_value(mdp) {
+            Err(Error::Unsupported(_)) if mdp.priors().len() == 2 => exact::selection_value(mdp),
+            of_alike => of_alike,
+        })
+        .policy(PolicyName::Blinkered, |mdp, Tuning { beta, .. }| match Blinkered::gaussian(mdp) {
+            Err(Error::Unsupported(_)) => Ok(Box::new(Blinkered::new(mdp)?.softmax(beta)?)),
+            of_alike => Ok(Box::new(of_alike?.softmax(beta)?)),
         });
     Ok(methods.into())
 }
 
-/// The generic solver takes what the dense one cannot: more items, or unlike ones.
+/// Backward induction over every belief or, for two items that have too many, over a lattice.
+fn finite_optimum<I: FiniteItem>(
+    mdp: &Selection<I>,
+    beta: f64,
+    max_beliefs: usize,
+) -> Result<(AnyPolicy<Selection<I>>, Optimum)> {
+    match exact::solve_within(mdp, max_beliefs) {
+        Err(Error::TooLarge(_)) if mdp.priors().len() == 2 => solved!(SelectionOptimum::new(mdp)?, beta),
+        whole => solved!(whole?, beta),
+    }
+}
+
+/// The generic solvers take what the dense one cannot: more items, or unlike ones.
 fn bernoulli(settings: &Settings) -> Result<Problem> {
     let methods = Methods::selection(selection(settings, coin)?, laws::check_finite)
         .finite()
         .optimal(|mdp, beta, max_beliefs| match BernoulliOptimum::new(mdp) {
-            Err(Error::Unsupported(_)) => solved!(exact::solve_within(mdp, max_beliefs)?, beta),
+            Err(Error::Unsupported(_)) => finite_optimum(mdp, beta, max_beliefs),
             dense => solved!(dense?, beta),
         })
         .optimum(|mdp, max_beliefs| match exact::bernoulli_value(mdp) {
-            Err(Error::Unsupported(_)) => Ok(exact::solve_within(mdp, max_beliefs)?.optimum()),
+            Err(Error::Unsupported(_)) => Ok(finite_optimum(mdp, GREEDY, max_beliefs)?.1),
             dense => dense,
         })
         .policy(PolicyName::Blinkered, |mdp, Tuning { beta, .. }| Ok(Box::new(Blinkered::finite(mdp)?.softmax(beta)?)));
+    Ok(methods.into())
+}
+
+fn table(settings: &Settings) -> Result<Problem> {
+    let missing = || Error::parameter("table", "must name a JSON file of values, prior and likelihood");
+    let item = Table::read(settings.file("table").ok_or_else(missing)?)?;
+    let methods = Methods::selection(selection(settings, |_| Ok(item.clone()))?, laws::check_finite).finite();
+    let methods = methods.optimal(|mdp, beta, max_beliefs| {
+        // Each belief holds a chance for every value, so memory may run out long before the limit on beliefs.
+        let (item, samples) = (&mdp.priors()[0], mdp.max_samples() as f64);
+        let beliefs: f64 = (1..item.observations().count()).map(|kinds| 1.0 + samples / kinds as f64).product();
+        match beliefs * item.values().len() as f64 <= MAX_CHANCES {
+            true => finite_optimum(mdp, beta, max_beliefs),
+            false => solved!(SelectionOptimum::new(mdp)?, beta),
+        }
+    });
     Ok(methods.into())
 }
 

@@ -178,7 +178,10 @@ impl fmt::Display for Checked {
 impl fmt::Display for Optimum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { value, error, is_lower_bound } = *self;
-        f.write_str(if is_lower_bound { "at least " } else { "" })?;
+        if is_lower_bound {
+            let why = "count and mean do not settle these beliefs, so this is what the solver's policy earns";
+            return write!(f, "at least {value:.6}, to within about {error:.1e} ({why})");
+        }
         if error > 0.0 { write!(f, "{value:.6}, to within about {error:.1e}") } else { write!(f, "{value:.12}") }
     }
 }

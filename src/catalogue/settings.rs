@@ -76,6 +76,7 @@ pub const SETTINGS: &[Setting] = &[
         replaces: &["correlation", "prior_sd"],
         ..setting("covariance", Form::List, "The whole prior covariance instead, row after row")
     },
+    setting("table", Form::File, "A JSON file of an item's values, their prior, and a row of likelihood for each"),
     setting("branching", Form::List, "The children of a node at each depth of a tree"),
     Setting {
         replaces: &["prior_mean", "prior_sd"],

@@ -64,8 +64,8 @@ fn alike<'a, I: ItemBelief, T: PartialEq>(
     traits: impl Fn(&I) -> T,
 ) -> Result<(&'a I, Costs)> {
     let (prior, costs) = (&mdp.priors()[0], mdp.costs()[0]);
-    match mdp.priors().iter().zip(mdp.costs()).position(|(other, &its)| traits(other) != traits(prior) || its != costs)
-    {
+    let differs = |(other, &its): (&I, &Costs)| traits(other) != traits(prior) || its != costs;
+    match mdp.priors().iter().zip(mdp.costs()).position(differs) {
         None => Ok((prior, costs)),
         Some(item) => Err(Error::Unsupported(format!(
             "this solver needs all items to have the same {what} and costs, but item {} differs from item 1; \

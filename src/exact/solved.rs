@@ -8,15 +8,15 @@ use crate::{
     rng::SimRng,
 };
 
-/// The numbers by which a solver tells one prior from another.
-pub(super) type Traits = [f64; 4];
+/// The bits of the numbers by which a solver tells one prior from another.
+pub(super) type Traits = [u64; 4];
 
 /// Traits for any item: its mean and spread, now and after a few seeded samples.
 pub(super) fn behaviour<I: ItemBelief>(prior: &I) -> Traits {
     let rng = &mut SimRng::new(0);
     let (value, nuisance) = truth(prior, rng);
     let later = (0..3).fold(prior.clone(), |belief, _| belief.update(belief.sample_observation(value, &nuisance, rng)));
-    [prior.mean(), prior.spread(), later.mean(), later.spread()]
+    [prior.mean(), prior.spread(), later.mean(), later.spread()].map(f64::to_bits)
 }
 
 /// Draws a true value with its nuisance.
@@ -55,9 +55,7 @@ impl<I: ItemBelief> SolvedSelection<I> {
     /// Priors are dearer to compare than the rest, so they are compared only where an episode starts.
     pub fn check(&self, mdp: &Selection<I>, belief: &SelectionBelief<I>) -> Result<()> {
         let solved = || self.items.iter().cycle();
-        let differs = |(prior, solved): (&I, &(Traits, Costs))| {
-            (self.traits)(prior).map(f64::to_bits) != solved.0.map(f64::to_bits)
-        };
+        let differs = |(prior, solved): (&I, &(Traits, Costs))| (self.traits)(prior) != solved.0;
         if !self.serves_any_number && mdp.priors().len() != self.items.len() {
             Err(another_model(&format!("{} items, not {}", self.items.len(), mdp.priors().len())))
         } else if mdp.max_samples() != self.max_samples {

@@ -147,6 +147,20 @@ impl Table {
         Self { likelihood: Arc::clone(likelihood), columns, mean, spread: variance.sqrt(), key }
     }
 
+    /// The belief after these `observations`; an error if one does not exist, or cannot follow the others.
+    pub fn after(&self, observations: &[usize]) -> Result<Self> {
+        observations.iter().try_fold(self.clone(), |belief, &observation| {
+            let next = belief.update(within("observations", observation, 0..=self.likelihood.observations.len() - 1)?);
+            if next.key == belief.key {
+                return Err(Error::parameter(
+                    "observations",
+                    format!("include {observation}, which no value left can give"),
+                ));
+            }
+            Ok(next)
+        })
+    }
+
     /// The possible values, in rising order.
     pub fn values(&self) -> &[f64] {
         &self.likelihood.values

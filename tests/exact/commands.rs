@@ -53,6 +53,44 @@ fn benchmark_sets_every_policy_under_the_optimum() {
 }
 
 #[test]
+fn solve_serves_two_items_of_every_kind() {
+    let solve = |model: &str| cli::json(&words(&format!("solve --items 2 --max-samples 3 {model}")));
+    let [alike, nearly] = ["--sigma 2.6", "--sigma 2.6,2.6000001"].map(solve);
+    assert_abs_diff_eq!(number(&alike["value"]), number(&nearly["value"]), epsilon = number(&nearly["error"]));
+    let unknown_noise = solve("--model normal-inverse-gamma --prior-alpha 1000 --prior-beta 6760");
+    assert_abs_diff_eq!(number(&unknown_noise["value"]), number(&alike["value"]), epsilon = 1.5e-3);
+    assert_eq!(solve("--model normal-inverse-gamma")["is_lower_bound"], true);
+}
+
+#[test]
+fn every_model_command_takes_a_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let [table, beliefs] = ["coin.json", "beliefs.jsonl"].map(|name| folder.path().join(name).display().to_string());
+    fs::write(&table, r#"{"values": [0.25, 0.75], "prior": [0.5, 0.5], "likelihood": [[0.75, 0.25], [0.25, 0.75]]}"#)
+        .unwrap();
+    let model = ["--model", "table", "--table", &table];
+    let run =
+        |line: &str| cli::json(&[&words(line)[..], &model, &words("--items 2 --sample-cost 0.01 --seed 1")].concat());
+    // One sample moves a mean by 1/8, and pays if that is upwards.
+    assert_abs_diff_eq!(number(&run("solve --max-samples 1")["value"]), 0.5 + 0.0625 - 0.01, epsilon = 1e-12);
+    let [whole, on_a_lattice] = ["solve --max-samples 20", "solve --max-samples 20 --max-beliefs 10"].map(run);
+    assert_abs_diff_eq!(number(&whole["value"]), number(&on_a_lattice["value"]), epsilon = 1e-6);
+    let earned = run("evaluate --max-samples 20 --policy tournament --exact");
+    assert_abs_diff_eq!(number(&earned["reward"]["mean"]), number(&whole["value"]), epsilon = 1e-6);
+    assert_eq!(run("check --max-samples 20 --cases 16")["held"], true);
+    let benchmark = run("benchmark --max-samples 8 --rollouts 2000 --effort 0.02");
+    assert!(
+        benchmark["left_out"].as_array().unwrap().iter().all(|entry| entry["policy"] == "look-ahead"),
+        "{benchmark}"
+    );
+
+    fs::write(&beliefs, r#"{"observations": [[1, 0], []]}"#).unwrap();
+    assert_abs_diff_eq!(number(&cli::json(&[&["voi", &beliefs], &model[..]].concat())["full"]), 0.125, epsilon = 1e-12);
+    fs::write(&beliefs, r#"{"observations": [[2], []]}"#).unwrap();
+    cli::refuse(&[&["voi", &beliefs], &model[..]].concat(), &["line 1", "from 0 to 1"]);
+}
+
+#[test]
 fn bad_input_names_the_flag() {
     for (line, expected) in [
         ("evaluate --sample-cost -1", "--sample-cost"),
@@ -66,13 +104,15 @@ fn bad_input_names_the_flag() {
         ("evaluate --policy myopic --rollouts 0", "--rollouts"),
         ("evaluate --policy myopic --exact", "--exact"),
         ("evaluate --policy thompson --beta 3", "--beta"),
-        ("evaluate --policy pairwise --model bernoulli", "--policy"),
+        ("evaluate --policy pairwise --model correlated-gaussian", "--policy"),
         ("evaluate --policies missing.json", "missing.json"),
         ("solve --items 4", "--items"),
         ("solve --max-samples 5000", "--max-samples"),
         ("solve --model bernoulli --max-samples 1000", "--max-samples"),
         ("solve --model bernoulli --items 30", "estimated"),
-        ("solve --model normal-inverse-gamma", "no exact solver"),
+        ("solve --model normal-inverse-gamma", "--items to 2"),
+        ("solve --model correlated-gaussian", "no exact solver"),
+        ("solve --model table", "--table"),
     ] {
         cli::refuse(&words(line), &[expected]);
     }

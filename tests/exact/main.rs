@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod any_item;
 mod baselines;
 mod bernoulli;
 #[cfg(feature = "cli")]

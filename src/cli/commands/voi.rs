@@ -5,8 +5,10 @@ use crate::{
     error::{Error, Result},
     item::ItemBelief,
     mdp::Voi,
-    models::{Bernoulli, Correlated, Costs, Gaussian, NormalInverseGamma, Selection},
+    models::{Bernoulli, Correlated, Costs, Gaussian, NormalInverseGamma, Selection, Table},
+    trial::MAX_ITEMS,
 };
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use std::{
     fs::File,
@@ -24,6 +26,8 @@ enum ModelName {
     NormalInverseGamma,
     /// Jointly Gaussian values, so that a sample of one item tells of the others
     CorrelatedGaussian,
+    /// Items whose prior and likelihood are read from --table
+    Table,
 }
 
 const MAX_BYTES: u64 = 100 << 20;
@@ -37,6 +41,7 @@ const MAX_LINE_BYTES: usize = 2 << 20;
   bernoulli             alpha, beta
   normal-inverse-gamma  mean, kappa, alpha, beta
   correlated-gaussian   mean, sigma; and covariance, a list of rows
+  table                 observations: for each item, a list of those so far, numbered from 0
 One number in place of a list serves all items. Other fields are ignored.
 
 Example:
@@ -48,6 +53,9 @@ pub struct Flags {
     /// The family of beliefs
     #[arg(long, value_enum, default_value = "gaussian")]
     model: ModelName,
+    /// For --model table, the JSON file of an item's values, prior and likelihood
+    #[arg(long, value_name = "FILE", required_if_eq("model", "table"))]
+    table: Option<PathBuf>,
     /// Also give `samples`, the value of N samples of each item, up to 100,000
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     samples: Option<u32>,
@@ -55,13 +63,17 @@ pub struct Flags {
 
 pub fn run(flags: &Flags, _: &Context) -> Result<()> {
     let source = if flags.file == Path::new("-") { Path::new("standard input") } else { &flags.file };
+    if flags.table.is_some() && !matches!(flags.model, ModelName::Table) {
+        return Err(Error::parameter("table", "serves only --model table; drop it, or choose that model"));
+    }
+    let table = flags.table.as_ref().map(Table::read).transpose()?;
     let bytes = read(&flags.file).map_err(|cause| Error::read(source, cause))?;
     if bytes.len() as u64 > MAX_BYTES {
         return Err(Error::TooLarge(format!("{} is beyond the limit of 100 MB; split it", source.display())));
     }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let answer = |(number, line): (usize, &str)| {
-        let answer = Fields::parse(line).and_then(|fields| fields.features(flags));
+        let answer = Fields::parse(line).and_then(|fields| fields.features(flags, table.as_ref()));
         answer.map_err(|cause| Error::Data(format!("{}, line {number}: {cause}", source.display())))
     };
     // Nothing is printed until every line is known to be sound, so that no script takes a part for the whole.
@@ -95,7 +107,7 @@ impl Fields {
         })
     }
 
-    fn features(&self, flags: &Flags) -> Result<String> {
+    fn features(&self, flags: &Flags, table: Option<&Table>) -> Result<String> {
         let free = Costs::new(0.0, 0.0)?;
         match flags.model {
             ModelName::Gaussian => {
@@ -113,6 +125,12 @@ impl Fields {
             ModelName::NormalInverseGamma => {
                 let item = |[mean, kappa, alpha, beta]: [f64; 4]| NormalInverseGamma::new(mean, kappa, alpha, beta);
                 Ok(features(&self.selection(["mean", "kappa", "alpha", "beta"], item, free)?, flags))
+            }
+            ModelName::Table => {
+                let fault = || Error::parameter("observations", "must hold a list of whole numbers for each item");
+                let lists = Vec::<Vec<usize>>::deserialize(self.get("observations")?).map_err(|_| fault())?;
+                let items = table.into_iter().flat_map(|prior| lists.iter().map(|list| prior.after(list)));
+                Ok(features(&Selection::new(items.take(MAX_ITEMS + 1).collect::<Result<_>>()?, free, 1)?, flags))
             }
             ModelName::CorrelatedGaussian => {
                 let rows = self.get("covariance")?.as_array().filter(|rows| rows.iter().all(Value::is_array));

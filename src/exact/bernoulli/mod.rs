@@ -79,7 +79,7 @@ impl BernoulliOptimum {
         let problem = problem(mdp, true)?;
         let (value, layers) = problem.sweep(true)?;
         let optimum = Optimum::new(value, 0.0);
-        let solved = SolvedSelection::new(mdp, |prior| [prior.alpha(), prior.beta(), 0.0, 0.0]);
+        let solved = SolvedSelection::new(mdp, |prior| [prior.alpha(), prior.beta(), 0.0, 0.0].map(f64::to_bits));
         Ok(Self { optimum, prior: problem.prior, layers: layers.into(), solved, softmax: Softmax::GREEDY })
     }
 

@@ -60,9 +60,9 @@ fn problem(mdp: &Selection<Gaussian>, items: usize) -> Result<Problem> {
 /// The tables hold for any prior means.
 pub(super) fn solved<I: ItemBelief>(mdp: &Selection<I>) -> SolvedSelection<I> {
     fn traits(prior: &Gaussian) -> Traits {
-        [prior.precision(), prior.sigma(), 0.0, 0.0]
+        [prior.precision(), prior.sigma(), 0.0, 0.0].map(f64::to_bits)
     }
-    SolvedSelection::new(mdp, |prior| (prior as &dyn Any).downcast_ref().map_or([f64::NAN; 4], traits))
+    SolvedSelection::new(mdp, |prior| (prior as &dyn Any).downcast_ref().map_or([0; 4], traits))
 }
 
 /// The gains for two items like those of a model.
