@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A policy for any number of alike items that needs no search, and earns more than
-/// [`Pairwise`](super::Pairwise) from the same table. It serves the same models.
+/// [`Pairwise`](super::Pairwise) from the same table unless samples run short. It serves the same models.
 ///
 /// Pairwise leaves a contest as soon as another is worth more, although that one would keep. Here a sample is
 /// worth its own contest with the leader plus the best of the other contests, so contests get finished.

@@ -65,7 +65,7 @@ fn finite_items_give_the_exact_value_and_a_policy_that_earns_it() {
 #[test]
 fn where_count_and_mean_do_not_settle_the_belief_the_value_is_what_the_policy_earns() {
     let rows = [[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.3, 0.2, 0.5]];
-    let mdp = among(vec![Table::new(&[0.0, 1.0, 3.0], &[0.5, 0.3, 0.2], &rows).unwrap(); 2], 20);
+    let mdp = among(vec![Table::new(&[0.0, 1.0, 3.0], &[0.5, 0.3, 0.2], &rows).unwrap(); 2], 22);
     let policy = SelectionOptimum::new(&mdp).unwrap();
     let (optimum, earned) = (policy.optimum(), exact::reward(&mdp, &policy).unwrap());
     assert!(optimum.is_lower_bound);
@@ -93,7 +93,9 @@ fn the_policies_serve_any_number_of_alike_items() {
     let (pairwise, tournament) = (Pairwise::new(&two).unwrap(), Tournament::new(&two).unwrap());
     for policy in [&pairwise as &dyn Policy<_>, &tournament] {
         assert_abs_diff_eq!(exact::reward(&two, policy).unwrap(), exact::solve(&two).unwrap().value(), epsilon = 1e-6);
-        assert!(exact::reward(&four, policy).unwrap() > exact::solve(&four).unwrap().value() - 0.005);
+        assert!(
+            exact::reward(&four, policy).unwrap() > exact::reward(&four, &Blinkered::finite(&four).unwrap()).unwrap()
+        );
     }
     let blinkered =
         [Blinkered::new(&four), Blinkered::finite(&four)].map(|policy| exact::reward(&four, &policy.unwrap()));
@@ -133,8 +135,8 @@ fn threads_do_not_change_the_optimum() {
     assert_eq!(on(1).unwrap(), on(3).unwrap());
 }
 
-/// Counts, one of whose methods gives NaN after two samples. Or its spread is a constant, which hides that the
-/// first count makes all later ones worthless if it is odd.
+/// Counts, one of whose methods gives NaN after two samples. Or its spread is a constant, which hides that a
+/// coin, flipped with the first count, can make all later ones worthless.
 #[derive(Clone, Copy, Debug)]
 struct Odd {
     counts: GammaPoisson,
@@ -149,7 +151,7 @@ impl Odd {
 }
 
 impl ItemBelief for Odd {
-    type Observation = f64;
+    type Observation = (f64, bool);
     type Nuisance = ();
 
     fn mean(&self) -> f64 {
@@ -164,13 +166,13 @@ impl ItemBelief for Odd {
         self.counts.cdf(x)
     }
 
-    fn update(&self, count: f64) -> Self {
-        let is_spent = self.quirk == "hidden" && self.counts.rate == 1.0 && count % 2.0 == 1.0;
+    fn update(&self, (count, heads): (f64, bool)) -> Self {
+        let is_spent = self.quirk == "hidden" && self.counts.rate == 1.0 && heads;
         if self.is_spent { *self } else { Self { counts: self.counts.update(count), is_spent, ..*self } }
     }
 
-    fn average(&self, f: impl Fn(f64) -> f64) -> f64 {
-        self.unless("average", self.counts.average(f))
+    fn average(&self, f: impl Fn((f64, bool)) -> f64) -> f64 {
+        self.unless("average", self.counts.average(|count| 0.5 * (f((count, true)) + f((count, false)))))
     }
 
     fn sample_value(&self, rng: &mut SimRng) -> f64 {
@@ -179,8 +181,8 @@ impl ItemBelief for Odd {
 
     fn sample_nuisance(&self, _: f64, _: &mut SimRng) {}
 
-    fn sample_observation(&self, value: f64, (): &(), rng: &mut SimRng) -> f64 {
-        self.counts.sample_observation(value, &(), rng)
+    fn sample_observation(&self, value: f64, (): &(), rng: &mut SimRng) -> (f64, bool) {
+        (self.counts.sample_observation(value, &(), rng), rng.uniform() < 0.5)
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) const SPACING_WITH_SPREAD: f64 = 0.12;
 /// How far the spreads at one count may stray from a curve through the means, in prior spreads and on average,
 /// for count and mean to be taken to settle the belief.
 const SCATTER: f64 = 3e-4;
-/// Tails beyond every history that are worth this many prior spreads are too heavy to check by simulation.
+/// First samples that go beyond every history and are worth this many prior spreads cannot be checked by
+/// simulation.
 const UNSEEN: f64 = 1e-3;
 
 /// The most beliefs of a layer in which each has its own node.
@@ -117,7 +118,7 @@ impl Survey {
             range,
             support: prior.support(),
             spread_varies: maximum(scatters.into_iter()) > SCATTER * spread,
-            has_unseen_tails: prior.voi_item(range.0) + prior.voi_item(range.1) > UNSEEN * spread,
+            has_unseen_tails: prior.voi_myopic(range.0) + prior.voi_myopic(range.1) > UNSEEN * spread,
         })
     }
 
