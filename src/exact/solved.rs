@@ -1,6 +1,7 @@
 //! Knowing a solved model again, since a solver's tables would mislead on any other.
 
 use crate::{
+    engine::tables::probe::draw_truth,
     error::{Error, Result},
     item::ItemBelief,
     mdp::Finite,
@@ -14,17 +15,9 @@ pub(super) type Traits = [u64; 4];
 /// Traits for any item: its mean and spread, now and after a few seeded samples.
 pub(super) fn behaviour<I: ItemBelief>(prior: &I) -> Traits {
     let rng = &mut SimRng::new(0);
-    let (value, nuisance) = truth(prior, rng);
+    let (value, nuisance) = draw_truth(prior, rng);
     let later = (0..3).fold(prior.clone(), |belief, _| belief.update(belief.sample_observation(value, &nuisance, rng)));
     [prior.mean(), prior.spread(), later.mean(), later.spread()].map(f64::to_bits)
-}
-
-/// Draws a true value with its nuisance.
-pub(super) fn truth<I: ItemBelief>(belief: &I, rng: &mut SimRng) -> (f64, I::Nuisance) {
-    belief.sample_truth(rng).unwrap_or_else(|| {
-        let value = belief.sample_value(rng);
-        (value, belief.sample_nuisance(value, rng))
-    })
 }
 
 pub(super) fn another_model(difference: &str) -> Error {

@@ -203,7 +203,7 @@ fn a_model_that_returns_nan_is_told_the_method_and_the_belief() {
         for error in [selection_value(&odd(method)).unwrap_err(), Tournament::new(&odd(method)).unwrap_err()] {
             let message = error.to_string();
             assert!(matches!(error, Error::Model(_)), "{message}");
-            assert!(message.contains(&format!("`{method}` gave NaN")) && message.contains("rate: 3.0"), "{message}");
+            assert!(message.contains(&format!("NaN as its `{method}`")) && message.contains("rate: 3.0"), "{message}");
         }
     }
 }

@@ -18,7 +18,7 @@ mod layer;
 mod likeness;
 mod memory;
 mod pilot;
-mod probe;
+pub(crate) mod probe;
 mod shape;
 mod survey;
 

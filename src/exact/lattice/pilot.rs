@@ -1,12 +1,8 @@
 //! Simulated histories of one item, which show where its beliefs lie and supply one for each node.
 
 use crate::{
-    error::Result,
-    exact::solved::truth,
-    item::{ItemBelief, fault},
-    math::argmax::maximum,
-    observer::Progress,
-    rng::SimRng,
+    engine::tables::probe::draw_truth, error::Result, item::ItemBelief, math::argmax::maximum, mdp::checked,
+    observer::Progress, rng::SimRng,
 };
 use rayon::prelude::*;
 
@@ -28,16 +24,12 @@ pub(super) fn exact_width(spacing: f64) -> usize {
 
 /// The belief after one observation of the `truth`; an error if the model gives no number for it.
 pub(super) fn observe<I: ItemBelief>(belief: &I, truth: &(f64, I::Nuisance), rng: &mut SimRng) -> Result<I> {
-    if !truth.0.is_finite() {
-        return Err(fault("sample_value", truth.0, belief));
+    let value = checked("`sample_value`", truth.0, belief)?;
+    let next = belief.update(belief.sample_observation(value, &truth.1, rng));
+    for (method, value) in [("`mean`", next.mean()), ("`spread`", next.spread())] {
+        checked(method, value, &format_args!("{next:?}, which `update` made from {belief:?}"))?;
     }
-    let next = belief.update(belief.sample_observation(truth.0, &truth.1, rng));
-    match [("mean", next.mean()), ("spread", next.spread())].into_iter().find(|(_, value)| !value.is_finite()) {
-        None => Ok(next),
-        Some((method, value)) => {
-            Err(fault(method, value, &format_args!("{next:?}, which `update` made from {belief:?}")))
-        }
-    }
+    Ok(next)
 }
 
 struct History<I: ItemBelief> {
@@ -61,7 +53,7 @@ impl<I: ItemBelief> Pilot<I> {
     pub fn new(prior: &I) -> Self {
         let start = |index| {
             let mut rng = SimRng::stream(0, index);
-            History { belief: prior.clone(), truth: truth(prior, &mut rng), rng }
+            History { belief: prior.clone(), truth: draw_truth(prior, &mut rng), rng }
         };
         Self((0..HISTORIES).map(start).collect())
     }

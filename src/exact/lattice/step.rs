@@ -7,12 +7,7 @@ use super::{
     layer::{Layer, bracket},
     pilot::observe,
 };
-use crate::{
-    error::Result,
-    exact::solved::truth,
-    item::{ItemBelief, fault},
-    rng::SimRng,
-};
+use crate::{engine::tables::probe::draw_truth, error::Result, item::ItemBelief, mdp::checked, rng::SimRng};
 
 /// Outcomes are followed outwards until those beyond are worth this share of a sample.
 const NEGLIGIBLE: f64 = 3e-4;
@@ -43,25 +38,23 @@ impl<I: ItemBelief> Origin<'_, I> {
     pub fn integrate(&self, margin: f64) -> Result<Vec<Atom>> {
         let Self { belief, mean, next } = *self;
         let offset = belief.mean() - mean;
-        let gain = |rival: f64| match belief.voi_myopic(rival + offset) {
-            gain if gain.is_finite() => Ok(gain),
-            gain => {
-                Err(fault(if belief.average(|_| 1.0).is_finite() { "voi_myopic" } else { "average" }, gain, belief))
-            }
+        let gain = |rival: f64| {
+            let gain = belief.voi_myopic(rival + offset);
+            // Unless the model has its own, myopic VOI is an average.
+            checked("`voi_myopic`", gain, belief)
+                .or_else(|fault| checked("`average`", belief.average(|_| 1.0), belief).and(Err(fault)))
         };
         let (outcomes, radius) = outcomes(&gain, mean, &next.means, margin)?;
         if next.is_exact {
             return Ok(share_out(&next.means, &outcomes));
         }
-        match belief.average(|observation| square(belief.update(observation).mean() - belief.mean(), radius)) {
-            variance if variance.is_finite() => Ok(with_variance(&next.means, &outcomes, mean, variance, radius)),
-            variance => Err(fault("average", variance, belief)),
-        }
+        let variance = belief.average(|observation| square(belief.update(observation).mean() - belief.mean(), radius));
+        Ok(with_variance(&next.means, &outcomes, mean, checked("`average`", variance, belief)?, radius))
     }
 
     pub fn draw(&self, draws: usize, rng: &mut SimRng) -> Result<Vec<Draw>> {
         let draw = |_| {
-            let after = observe(self.belief, &truth(self.belief, rng), rng)?;
+            let after = observe(self.belief, &draw_truth(self.belief, rng), rng)?;
             Ok((self.mean + after.mean() - self.belief.mean(), after.spread()))
         };
         (0..draws).map(draw).collect()
