@@ -21,6 +21,8 @@ pub enum DoubtKind {
     EmptySlot,
     /// One position is never seen.
     UnseenItem,
+    /// A total or share is missing, and seems not to mean 0.
+    MissingGaze,
     /// The rows look like totals, and not like fixations.
     Totals,
     /// Time is counted more than once, or exceeds the response time.
@@ -44,6 +46,7 @@ impl DoubtKind {
         ("missing-rating", Self::MissingRating),
         ("empty-slot", Self::EmptySlot),
         ("unseen-item", Self::UnseenItem),
+        ("missing-gaze", Self::MissingGaze),
         ("totals", Self::Totals),
         ("excess-gaze", Self::ExcessGaze),
         ("deadline", Self::Deadline),

@@ -74,6 +74,7 @@ fn impossible_shares_and_times_name_their_row() {
         ("0,2,1,1,2,5,0.6,0.6", "gaze_1", "more than 1"),
         ("0,2,1,1,2,5,-0.1,0.6", "gaze_0", "cannot be negative"),
         ("0,2,1,1,2,5,#DIV/0!,0.6", "gaze_0", "finite number"),
+        ("0,2,1,1,2,5,,0.6", "gaze_0", "missing-gaze"),
         ("0,2,-1,1,2,5,0.4,0.6", "rt", "cannot be negative"),
         ("0,2,NA,1,2,5,0.4,0.6", "rt", "need a response time"),
     ] {
@@ -87,6 +88,7 @@ fn impossible_shares_and_times_name_their_row() {
         )
     };
     assert_refused(totals("a,2,3,7,-0.3,0.5,0.9"), &["line 3, column left", "cannot be negative"]);
+    assert_refused(totals("a,2,3,7,0,0.5,0.9\na,2,3,7,,0.5,0.9"), &["line 4, column left", "missing-gaze"]);
     assert_refused(totals("a,2,3,7,0.8,0.5,0.9"), &["line 3", "1300 ms against 900 ms", "excess-gaze"]);
 }
 

@@ -5,6 +5,7 @@ use crate::{
     layouts::{TOOLBOX_FIXATIONS, TOOLBOX_TRIALS},
     list, mapping, only, read, read_all, trials,
 };
+use crate::{people, table};
 use metamdp::data::{Exclusion, Mapping, Reading};
 
 /// Asserts one warning for each of `words`, in order.
@@ -67,4 +68,20 @@ fn subjects_whose_names_barely_differ() {
     for name in ["Ann", "ann."] {
         assert_warns(&only(read(format!("{CLEAN}{name},1,2,3,7,2,300\n"))), &[&format!("\"ann\" and \"{name}\"")]);
     }
+}
+
+#[test]
+fn a_slip_in_a_condition() {
+    let study = |is_slip: fn(i64, f64) -> bool| {
+        let frame = |id, onset| if is_slip(id, onset) { "Gain" } else { "gain" };
+        only(read(table(&format!("{HEADER},frame"), &people(40), |look| {
+            format!("{},{}", look.clean(), frame(look.id, look.onset))
+        })))
+    };
+    assert_warns(
+        &study(|id, onset| id == 3 && onset > 200.0),
+        &["column frame (subject p0, trial 3): the column is no condition"],
+    );
+    assert_warns(&study(|id, _| id == 3), &["\"gain\" and \"Gain\" count as two values of frame"]);
+    assert_warns(&study(|_, onset| onset > 200.0), &[]);
 }

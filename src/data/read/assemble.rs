@@ -89,8 +89,10 @@ impl Source<'_> {
         }
         let of_file = [rt_unit.and_then(|(_, doubt)| doubt), times::hidden_deadline(&unanswered, &answered)];
         let of_file = of_file.into_iter().flatten().map(|doubt| doubt.about(&self.describe()));
-        let mut doubts: Vec<Doubt> = repeated_trials.into_iter().chain(excess).chain(of_file).collect();
-        let mut notes: Vec<String> = conditions.warnings.into_iter().chain(rt_fault).collect();
+        let mut doubts: Vec<Doubt> =
+            repeated_trials.into_iter().chain(excess).chain(gaze.doubt_about_gaps()).chain(of_file).collect();
+        let (conditions, mut notes) = conditions.finish();
+        notes.extend(rt_fault);
         notes.extend(warnings::about_rows(&gaze, untimed, &self.describe()));
 
         if self.goal.mirrors() {
@@ -105,7 +107,7 @@ impl Source<'_> {
             let source = if sizes.len() > 1 { format!("{} ({name})", self.describe()) } else { self.describe() };
             let deadline = self.mapping.deadline.or(deadlines.get(&label).copied());
             let all_trials = namesakes.map(|(_, trials)| trials).sum();
-            let mut reading = self.finish(group, name, deadline, all_trials, &conditions.all, &labels)?;
+            let mut reading = self.finish(group, name, deadline, all_trials, &conditions, &labels)?;
 
             let is_new = |own: &Doubt| doubts.iter().all(|known| known.kind != own.kind);
             let own: Vec<_> = reading.doubts.drain(..).filter(is_new).map(|doubt| doubt.about(&source)).collect();

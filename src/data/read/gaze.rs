@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     data::{
-        Mapping, TimeUnit,
+        Doubt, DoubtKind, Mapping, TimeUnit,
         sheet::{MAX_ROWS, Row, too_many_rows},
     },
     error::{HUGE, Result},
@@ -27,6 +27,10 @@ pub struct GazeRows {
     pub looks_at_absent_items: usize,
     /// The first total or share that was missing beside others, and the number of such.
     pub gaps: Option<(String, usize)>,
+    /// The first such share whose neighbours leave room for it.
+    open_gap: Option<String>,
+    /// Whether any item that was never seen has a total or share of 0.
+    has_zeros: bool,
 }
 
 impl LookColumns {
@@ -138,6 +142,23 @@ impl GazeRows {
         })
     }
 
+    /// A doubt if a missing total or share seems to be lost, and not to mean that the item was never seen.
+    pub fn doubt_about_gaps(&self) -> Option<Doubt> {
+        let evidence = match (&self.open_gap, &self.gaps) {
+            (Some(place), _) => format!("{place}: the share is missing, and the others add up to less than 1"),
+            (_, Some((place, _))) if self.has_zeros => {
+                format!("{place}: the gaze is missing, where other unseen items have 0")
+            }
+            _ => return None,
+        };
+        Some(
+            DoubtKind::MissingGaze.raise(
+                evidence,
+                "it would count as 0, so fill it in or leave such trials out with `keep` 'COLUMN!=NA'",
+            ),
+        )
+    }
+
     fn is_on_item(&mut self, item: usize, row: &Row, column: usize, draft: &mut Draft) -> Result<bool> {
         let has_item = draft.has_item(item, row, column)?;
         self.looks_at_absent_items += usize::from(!has_item);
@@ -156,7 +177,7 @@ impl GazeRows {
     ) -> Result<()> {
         admit(draft, is_kept, |draft| {
             let are_shares = mapping.gaze() == Gaze::Shares;
-            let (mut sum, mut gap) = (0.0, None);
+            let (mut sum, mut gap, mut has_zero) = (0.0, None, false);
             for (item, &column) in columns.iter().enumerate() {
                 if row.is_gap(column) {
                     gap = gap.or(draft.ratings[item].is_finite().then_some(column));
@@ -167,6 +188,7 @@ impl GazeRows {
                     false => milliseconds(row, column, "a dwell time", mapping)?,
                 };
                 sum += amount;
+                has_zero |= amount == 0.0 && draft.ratings[item].is_finite();
                 if are_shares && (amount > 1.0 + 1e-6 || sum > most_shares(columns.len())) {
                     let cure = "correct them, divide percentages by 100, or name times with `dwell_columns`";
                     let problem =
@@ -177,7 +199,11 @@ impl GazeRows {
                     draft.looks.push(Fixation::new(item, amount));
                 }
             }
+            self.has_zeros |= has_zero && sum > 0.0;
             if let Some(column) = gap.filter(|_| sum > 0.0 && draft.has_choice()) {
+                if are_shares && sum < 0.98 {
+                    self.open_gap.get_or_insert_with(|| row.place(column));
+                }
                 self.gaps.get_or_insert_with(|| (row.place(column), 0)).1 += 1;
             }
             Ok(())

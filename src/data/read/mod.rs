@@ -31,6 +31,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// A condition with more values than this names stimuli or measures something, and is no part of the design.
+const MOST_LEVELS: usize = 12;
+
 /// Why a trial was left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,11 +1,12 @@
 //! What the user should know of a reading, though it need not be wrong.
 
-use super::{Exclusion, gaze::GazeRows};
+use super::{Exclusion, MOST_LEVELS, gaze::GazeRows};
 use crate::{
-    data::sheet::{cell::is_failed_formula, quoted},
+    data::sheet::{cell::is_failed_formula, excerpt, quoted},
     trial::{Dataset, Trial},
 };
 use std::collections::{BTreeMap, HashMap};
+use unicode_normalization::UnicodeNormalization;
 
 /// `1 trial`, `2 trials`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -30,7 +31,9 @@ pub fn about_rows(gaze: &GazeRows, untimed: usize, source: &str) -> impl Iterato
 pub fn about(dataset: &Dataset, excluded: &BTreeMap<Exclusion, usize>) -> Vec<String> {
     let unasked = excluded.iter().filter(|(reason, _)| **reason != Exclusion::Filtered);
     let left_out = unasked.map(|(reason, trials)| format!("left out {} for {reason}", count(*trials, "trial")));
-    left_out.chain([looks, zero_durations, similar_subjects].into_iter().filter_map(|check| check(dataset))).collect()
+    left_out
+        .chain([looks, zero_durations, similar_subjects, similar_values].into_iter().filter_map(|check| check(dataset)))
+        .collect()
 }
 
 /// How often something happened, beside the chance of one item among all.
@@ -77,17 +80,35 @@ fn zero_durations(dataset: &Dataset) -> Option<String> {
 
 /// A slip in one row's subject splits a trial in two, and nothing else would show it.
 fn similar_subjects(dataset: &Dataset) -> Option<String> {
-    let mut spellings = HashMap::new();
-    dataset.trials().chunk_by(|one, next| one.subject() == next.subject()).find_map(|trials| {
-        let name = trials[0].subject();
-        if is_failed_formula(name) {
-            return Some(format!("{} counts as one subject; correct the formula that gave it", quoted(name)));
+    let names = dataset.trials().chunk_by(|one, next| one.subject() == next.subject()).map(|run| run[0].subject());
+    if let Some(name) = names.clone().find(|name| is_failed_formula(name)) {
+        return Some(format!("{} counts as one subject; correct the formula that gave it", quoted(name)));
+    }
+    similar(names).map(|pair| format!("{pair} count as two subjects; if they are one person, spell them alike"))
+}
+
+fn similar_values(dataset: &Dataset) -> Option<String> {
+    dataset.condition_names().iter().enumerate().find_map(|(at, name)| {
+        let mut values: Vec<&str> = Vec::new();
+        for value in dataset.trials().iter().map(|trial| &*trial.conditions[at]) {
+            if !values.contains(&value) {
+                values.push(value);
+            }
+            if values.len() > MOST_LEVELS {
+                return None;
+            }
         }
-        let plain = name.trim_end_matches(|symbol: char| symbol == '.' || symbol.is_control()).to_lowercase();
-        let first = *spellings.entry(plain).or_insert(name);
-        (first != name).then(|| {
-            let [first, name] = [first, name].map(quoted);
-            format!("{first} and {name} count as two subjects; if they are one person, spell them alike")
-        })
+        let pair = similar(values.into_iter())?;
+        Some(format!("{pair} count as two values of {}; if they are one, spell them alike", excerpt(name)))
+    })
+}
+
+/// The first two of `labels` that differ only in case, width or a final stop.
+fn similar<'a>(mut labels: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut spellings = HashMap::new();
+    labels.find_map(|label| {
+        let plain = label.trim_end_matches(|symbol: char| symbol == '.' || symbol.is_control());
+        let first = *spellings.entry(plain.nfkc().flat_map(char::to_lowercase).collect::<String>()).or_insert(label);
+        (first != label).then(|| format!("{} and {}", quoted(first), quoted(label)))
     })
 }

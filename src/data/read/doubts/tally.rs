@@ -3,7 +3,7 @@
 use crate::{
     data::{
         Mapping,
-        read::times::PLAUSIBLE_TRIAL_MS,
+        read::{MOST_LEVELS, times::PLAUSIBLE_TRIAL_MS},
         sheet::{excerpt, quoted},
     },
     math::stats::Moments,
@@ -13,9 +13,6 @@ use std::{collections::HashMap, ops::RangeInclusive};
 
 /// No eye tracker's fixations have a median outside this range, and a factor of 1,000 leaves it.
 const PLAUSIBLE_FIXATION_MS: RangeInclusive<f64> = 20.0..=10_000.0;
-
-/// A condition with more values than this names stimuli or measures something, and is no part of the design.
-const MOST_LEVELS: usize = 12;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
