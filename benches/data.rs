@@ -36,9 +36,11 @@ fn subject_and_id(trial: usize) -> String {
     format!("s{},{}", trial / 200, trial % 200)
 }
 
-fn ratings<const N: usize>(trial: usize) -> String {
+/// The position of a best item, which is the one chosen, and the cells of the ratings.
+fn best_and_ratings<const N: usize>(trial: usize) -> (usize, String) {
     let mut rng = SimRng::stream(1, trial as u64);
-    [(); N].map(|()| rng.index(11).to_string()).join(",")
+    let ratings = [(); N].map(|()| rng.index(11));
+    ((0..N).max_by_key(|&item| ratings[item]).unwrap(), ratings.map(|rating| rating.to_string()).join(","))
 }
 
 fn duration(row: usize) -> usize {
@@ -50,8 +52,8 @@ fn clean_file(folder: &TempDir, rows: usize) -> PathBuf {
     let header = "subject,trial,choice,value_1,value_2,value_3,item,duration_ms,group";
     table(&folder.path().join("clean.csv"), header, rows, |row| {
         let trial = row / FIXATIONS_A_TRIAL;
-        let (name, ratings) = (subject_and_id(trial), ratings::<3>(trial));
-        format!("{name},{},{ratings},{},{},g{}", 1 + trial % 3, 1 + row % 3, duration(row), trial % 2)
+        let (name, (best, ratings)) = (subject_and_id(trial), best_and_ratings::<3>(trial));
+        format!("{name},{},{ratings},{},{},g{}", 1 + best, 1 + row % 3, duration(row), trial % 2)
     })
 }
 
@@ -67,7 +69,8 @@ fn read_clean(bencher: Bencher, rows: usize) {
 fn read_two_files_interleaved(bencher: Bencher, rows: usize) {
     let (folder, count) = (TempDir::new().unwrap(), rows / FIXATIONS_A_TRIAL);
     let trials = table(&folder.path().join("a.csv"), "parcode,trial,choice,item_left,item_right", count, |trial| {
-        format!("{},{},{}", subject_and_id(trial), [-1, 1][trial % 2], ratings::<2>(trial))
+        let (best, ratings) = best_and_ratings::<2>(trial);
+        format!("{},{},{ratings}", subject_and_id(trial), [-1, 1][best])
     });
     let fixations = table(&folder.path().join("b.csv"), "parcode,trial,fix_item,fix_time", rows, |row| {
         format!("{},{},{}.000000", subject_and_id(row % count), 1 + row / count % 2, duration(row))

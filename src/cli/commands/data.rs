@@ -47,9 +47,10 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
             reading.dataset = reading.dataset.select(subset)?;
         }
     }
-    let json =
-        json!({ "datasets": readings.iter().map(|reading| to_json(reading, flags.subjects)).collect::<Vec<_>>() });
-    let mut text: Vec<String> = readings.iter().map(|reading| to_text(reading, flags.subjects)).collect();
+    let figures: Vec<_> = readings.iter().map(|reading| Figures::of(&reading.dataset, flags.subjects)).collect();
+    let described = || readings.iter().zip(&figures);
+    let json = json!({ "datasets": described().map(|(reading, own)| to_json(reading, own)).collect::<Vec<_>>() });
+    let mut text: Vec<String> = described().map(|(reading, own)| to_text(reading, own)).collect();
     if let Some(out) = &flags.out {
         let datasets: Vec<_> = readings.into_iter().map(|reading| reading.dataset).collect();
         write_copy(out, &flags.data.paths(), || write_trials(out, &datasets))?;
@@ -68,10 +69,31 @@ fn total_ms(summary: &TrialSummary, gaze: Gaze) -> Option<f64> {
     (gaze != Gaze::Shares).then_some(summary.mean_total_fixation_ms)
 }
 
-fn choice_counts(dataset: &Dataset) -> Vec<usize> {
-    let mut counts = vec![0; dataset.items()];
-    dataset.trials().iter().for_each(|trial| counts[trial.choice()] += 1);
-    counts
+/// What both kinds of output show, each of which takes a pass over the trials.
+struct Figures {
+    summary: TrialSummary,
+    subjects: usize,
+    /// Each subject's summary, if they were asked for.
+    by_subject: Option<Vec<(String, TrialSummary)>>,
+    rating_mean: f64,
+    rating_sd: f64,
+    choice_counts: Vec<usize>,
+}
+
+impl Figures {
+    fn of(dataset: &Dataset, by_subject: bool) -> Self {
+        let (subjects, mut choice_counts) = (dataset.by_subject(), vec![0; dataset.items()]);
+        dataset.trials().iter().for_each(|trial| choice_counts[trial.choice()] += 1);
+        let summarise = |(name, trials): (&str, Vec<_>)| (name.to_owned(), TrialSummary::of(trials));
+        Self {
+            summary: TrialSummary::of(dataset.trials()),
+            subjects: subjects.len(),
+            by_subject: by_subject.then(|| subjects.into_iter().map(summarise).collect()),
+            rating_mean: dataset.rating_mean(),
+            rating_sd: dataset.rating_sd(),
+            choice_counts,
+        }
+    }
 }
 
 /// The fields of `object`, then those of `summary`.
@@ -83,9 +105,8 @@ fn with_summary(mut object: Value, summary: TrialSummary, gaze: Gaze) -> Value {
     object
 }
 
-fn to_json(reading: &Reading, by_subject: bool) -> Value {
+fn to_json(reading: &Reading, figures: &Figures) -> Value {
     let dataset = &reading.dataset;
-    let subjects = dataset.by_subject();
     let described = json!({
         "name": dataset.name(),
         "files": reading.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
@@ -100,28 +121,27 @@ fn to_json(reading: &Reading, by_subject: bool) -> Value {
         "mirrored_trials": reading.mirrored_trials,
         "deadline_ms": dataset.deadline_ms(),
         "time_outs": dataset.time_outs().len(),
-        "subjects": subjects.len(),
+        "subjects": figures.subjects,
         "items": dataset.items(),
-        "rating_mean": dataset.rating_mean(),
-        "rating_sd": dataset.rating_sd(),
-        "choice_counts": choice_counts(dataset),
+        "rating_mean": figures.rating_mean,
+        "rating_sd": figures.rating_sd,
+        "choice_counts": figures.choice_counts,
     });
-    let mut json = with_summary(described, TrialSummary::of(dataset.trials()), dataset.gaze());
-    if by_subject {
-        let lines = subjects
-            .into_iter()
-            .map(|(name, trials)| with_summary(json!({ "subject": name }), TrialSummary::of(trials), dataset.gaze()));
+    let mut json = with_summary(described, figures.summary, dataset.gaze());
+    if let Some(subjects) = &figures.by_subject {
+        let lines =
+            subjects.iter().map(|(name, summary)| with_summary(json!({ "subject": name }), *summary, dataset.gaze()));
         json["by_subject"] = lines.collect();
     }
     json
 }
 
-fn to_text(reading: &Reading, by_subject: bool) -> String {
+fn to_text(reading: &Reading, figures: &Figures) -> String {
     let Reading { dataset, mapping, .. } = reading;
-    let summary = TrialSummary::of(dataset.trials());
+    let summary = figures.summary;
     let files: Vec<_> = reading.files.iter().map(|file| file.display().to_string()).collect();
     let excluded: Vec<_> = reading.excluded.iter().map(|(reason, count)| format!("{count} for {reason}")).collect();
-    let counts: Vec<_> = choice_counts(dataset).iter().map(usize::to_string).collect();
+    let counts: Vec<_> = figures.choice_counts.iter().map(usize::to_string).collect();
     let nonzero = |count: usize| if count > 0 { count.to_string() } else { String::new() };
     let shown =
         |value: Option<f64>, unit: &str| value.map(|value| format!("{}{unit}", Cell::from(value))).unwrap_or_default();
@@ -141,7 +161,7 @@ fn to_text(reading: &Reading, by_subject: bool) -> String {
     lines.extend(coding(mapping));
     lines.extend([
         ("ratings mirrored", mirrored.unwrap_or_default()),
-        ("subjects", dataset.by_subject().len().to_string()),
+        ("subjects", figures.subjects.to_string()),
         ("trials", summary.trials.to_string()),
         ("time-outs", time_outs.unwrap_or_default()),
         ("excluded trials", if excluded.is_empty() { "none".into() } else { respell(&excluded.join(", ")) }),
@@ -149,7 +169,7 @@ fn to_text(reading: &Reading, by_subject: bool) -> String {
         ("fixations", fixations.unwrap_or_default()),
         ("off-item rows dropped", nonzero(reading.off_item_rows)),
         ("rows dropped by --keep", nonzero(reading.filtered_rows)),
-        ("rating mean, sd", format!("{}, {}", Cell::from(dataset.rating_mean()), Cell::from(dataset.rating_sd()))),
+        ("rating mean, sd", format!("{}, {}", Cell::from(figures.rating_mean), Cell::from(figures.rating_sd))),
         ("choices of each item", counts.join(", ")),
         ("mean total fixation", shown(total_ms(&summary, dataset.gaze()), " ms")),
         ("mean response time", shown(summary.mean_rt_ms, " ms")),
@@ -159,7 +179,8 @@ fn to_text(reading: &Reading, by_subject: bool) -> String {
     ]);
     let lines =
         lines.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("  {name:<24}{value}\n"));
-    let subjects = if by_subject { format!("\n{}", subject_table(dataset)) } else { String::new() };
+    let subjects = figures.by_subject.as_ref().map(|subjects| format!("\n{}", subject_table(subjects, dataset.gaze())));
+    let subjects = subjects.unwrap_or_default();
     format!("{}\n{}{subjects}", dataset.name(), lines.collect::<String>())
 }
 
@@ -210,7 +231,7 @@ fn abridge(names: &[String]) -> String {
     }
 }
 
-fn subject_table(dataset: &Dataset) -> Table {
+fn subject_table(subjects: &[(String, TrialSummary)], gaze: Gaze) -> Table {
     let mut table = Table::new([
         "subject",
         "trials",
@@ -220,13 +241,12 @@ fn subject_table(dataset: &Dataset) -> Table {
         "P(best)",
         "P(last fixated)",
     ]);
-    for (subject, trials) in dataset.by_subject() {
-        let summary = TrialSummary::of(trials);
+    for (subject, summary) in subjects {
         table.push([
-            subject.into(),
+            subject.as_str().into(),
             summary.trials.into(),
             summary.mean_fixations.into(),
-            total_ms(&summary, dataset.gaze()).into(),
+            total_ms(summary, gaze).into(),
             summary.mean_rt_ms.into(),
             summary.p_best_ties_excluded.into(),
             summary.p_last_fixated_chosen.into(),

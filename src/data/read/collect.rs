@@ -357,8 +357,10 @@ fn check_agreement(
 /// Copies cells into one string of bytes, to compare them with the last row's at once.
 fn join(row: &Row, columns: impl Iterator<Item = usize>, joined: &mut Vec<u8>) {
     joined.clear();
-    columns.map(|column| row.bytes(column)).for_each(|cell| {
-        joined.extend_from_slice(&(cell.len() as u32).to_le_bytes());
-        joined.extend_from_slice(cell);
+    columns.for_each(|column| {
+        // Cells are a few bytes long, for which a call to copy them costs more than a loop.
+        let cell = row.bytes(column);
+        joined.extend((cell.len() as u32).to_le_bytes());
+        cell.iter().for_each(|&byte| joined.push(byte));
     });
 }

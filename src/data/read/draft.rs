@@ -133,8 +133,9 @@ impl Draft {
 #[derive(Default)]
 pub struct Drafts {
     pub all: Vec<Draft>,
-    /// A tree, since files mostly list their trials in order: it then stays in the cache, where a hash table's cost
-    /// for each trial grows with the file.
+    /// The length of the first run of rising keys, which needs no index. In most files that is all of them.
+    sorted: usize,
+    /// The positions of the rest. A tree stays in the cache as the file grows, where a hash table does not.
     positions: BTreeMap<Key, u32>,
     last_found: usize,
 }
@@ -142,20 +143,33 @@ pub struct Drafts {
 impl Drafts {
     pub fn find(&mut self, key: Key) -> Option<usize> {
         let next = Some(self.last_found + 1).filter(|&next| self.all.get(next).is_some_and(|draft| draft.key == key));
-        self.last_found = next.or_else(|| self.positions.get(&key).map(|&at| at as usize))?;
+        let sorted = &self.all[..self.sorted];
+        let in_sorted = || {
+            sorted
+                .last()
+                .filter(|last| key <= last.key)
+                .and_then(|_| sorted.binary_search_by_key(&key, |draft| draft.key).ok())
+        };
+        self.last_found = next.or_else(in_sorted).or_else(|| self.positions.get(&key).map(|&at| at as usize))?;
         Some(self.last_found)
     }
 
     /// The position of the draft with this key, which is started in `file` if there is none.
     pub fn find_or_start(&mut self, key: Key, file: u32) -> usize {
-        let position = *self.positions.entry(key).or_insert(self.all.len() as u32) as usize;
-        if position == self.all.len() {
-            // Doubling would leave up to half of a large file's memory unused.
-            if self.all.len() == self.all.capacity() {
-                self.all.reserve_exact(self.all.len() / 16 + 64);
-            }
-            self.all.push(Draft::new(key, file));
+        if let Some(position) = self.find(key) {
+            return position;
         }
+        let position = self.all.len();
+        if self.sorted == position && self.all.last().is_none_or(|last| last.key < key) {
+            self.sorted += 1;
+        } else {
+            self.positions.insert(key, position as u32);
+        }
+        // Doubling would leave up to half of a large file's memory unused.
+        if position == self.all.capacity() {
+            self.all.reserve_exact(position / 16 + 64);
+        }
+        self.all.push(Draft::new(key, file));
         position
     }
 }
