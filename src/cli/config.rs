@@ -25,6 +25,11 @@ pub fn expand(strict: &Command, mut arguments: Vec<OsString>) -> Result<Vec<OsSt
         return Err(fault("is beyond the limit of 1 MB for a config file; check that it is the file you mean".into()));
     }
     let mut keys: Table = encoding_rs::UTF_8.decode(&bytes).0.parse().map_err(|cause| fault(format!("{cause}")))?;
+    // Without DATA, a command takes the trials of a fit, to which a shared mapping was applied already.
+    if given.try_contains_id("files").is_ok_and(|is_given| !is_given) {
+        let is_for_data = |flag: &Arg| flag.get_help_heading().is_some_and(|heading| heading.starts_with("Data"));
+        keys.retain(|key, _| key == "trials" || !flag(command, key).is_some_and(is_for_data));
+    }
     if let Some(Value::Table(own)) = keys.get(name).cloned() {
         if let Some(key) = own.keys().find(|key| flag(command, key).is_none()) {
             return Err(fault(format!("`{key}` is not a flag of {name}; see `metamdp {name} --help`")));

@@ -112,3 +112,16 @@ fn a_file_of_beliefs_has_a_limit() {
     fs::File::create(&path).unwrap().set_len(1 << 30).unwrap();
     refuse(&["voi", &path], &["beliefs.jsonl", "limit of 100 MB"]);
 }
+
+#[test]
+fn keep_selects_among_the_trials_of_a_fit_and_a_mapping_does_not_apply() {
+    let (folder, fit) = (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1/fit-addm"));
+    let config = folder.file("lab.toml", EXPORT_CONFIG);
+    let trials = |flags: &[&str]| {
+        let found = json(&[&["predict", "--fit", fit, "--repeats", "1", "--trials", "all"], flags].concat());
+        found["datasets"][0]["human"]["trials"].as_u64().unwrap()
+    };
+    let (all, early) = (trials(&["--config", &config]), trials(&["--keep", "trial<=10"]));
+    assert!(0 < early && early < all && early + trials(&["--keep", "trial>10"]) == all);
+    refuse(&["predict", "--fit", fit, "--goal", "worst"], &["--goal", "no use on the trials of a fit"]);
+}
