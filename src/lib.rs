@@ -51,17 +51,24 @@ mod workspace;
 
 #[cfg(feature = "data")]
 pub mod fit;
+#[cfg(feature = "data")]
+mod people;
 
 #[cfg(feature = "report")]
 pub mod report;
 
+#[cfg(feature = "report")]
+pub mod paper;
+
 #[cfg(all(feature = "laws", feature = "report"))]
 pub mod catalogue;
+#[cfg(feature = "report")]
+pub mod job;
 
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use behaviour::{Agent, addm};
+pub use behaviour::{Agent, ItemState, Tracer, addm};
 pub use engine::{Batch, Evaluation, evaluate, evaluate_mixture, rollout, rollout_with};
 pub use error::{Error, Result};
 pub use item::{FiniteItem, ItemBelief, ItemRequest, ItemWorlds};

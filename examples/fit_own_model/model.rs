@@ -7,12 +7,15 @@ use metamdp::{
 
 const MAX_ROUNDS: usize = 50;
 
-/// The model, for a fit: the names and ranges of its parameters, and a simulator for any values of them.
+/// The model, for a fit: its parameters, and a simulator for any values of them.
 pub struct Glancing;
 
 impl Model for Glancing {
     fn parameters(&self) -> Vec<Parameter> {
-        vec![Parameter::new("noise", 1.0, 6.0), Parameter::new("threshold", 1.0, 8.0)]
+        vec![
+            Parameter::new("noise", 1.0, 6.0).with_limits(0.1, 60.0).with_meaning("The noise of a glance"),
+            Parameter::new("threshold", 1.0, 8.0).with_limits(0.1, 80.0).with_meaning("The lead that ends a trial"),
+        ]
     }
 
     fn simulator(&self, values: &[f64], _dataset: &Dataset, _seed: u64) -> Result<Box<dyn Simulator>> {

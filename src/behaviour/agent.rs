@@ -16,6 +16,7 @@ pub struct Agent<M, P> {
     policies: Vec<P>,
     ms_per_sample: f64,
     scale: RatingScale,
+    bounds: (f64, f64),
     pub(crate) engine: Engine,
 }
 
@@ -29,6 +30,7 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
             policies,
             ms_per_sample: positive("ms_per_sample", ms_per_sample)?,
             scale,
+            bounds: (f64::NEG_INFINITY, f64::INFINITY),
             engine: Engine::Auto,
         })
     }
@@ -39,45 +41,29 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
         Self { engine, ..self }
     }
 
+    /// The same agent, for whom a rating beyond the values from `lowest` to `highest` is worth the nearest of them.
+    #[must_use]
+    pub fn valuing_within(self, lowest: f64, highest: f64) -> Self {
+        Self { bounds: (lowest, highest), ..self }
+    }
+
     /// The same agent on another `scale`.
     #[cfg(feature = "data")]
     pub(crate) fn rescaled(&self, scale: RatingScale) -> Agent<M, &P>
     where
         M: Clone,
     {
-        let Self { ms_per_sample, engine, .. } = *self;
-        Agent { mdp: self.mdp.clone(), policies: self.policies.iter().collect(), ms_per_sample, scale, engine }
+        let Self { ms_per_sample, bounds, engine, .. } = *self;
+        Agent { mdp: self.mdp.clone(), policies: self.policies.iter().collect(), ms_per_sample, scale, bounds, engine }
     }
 
-    /// Makes the choice and fixations of `design` as its trial with this `number`, showing `watch` each belief.
-    #[cfg(feature = "data")]
-    pub(crate) fn simulate_with(
-        &self,
-        design: &Trial,
-        number: usize,
-        rng: &mut crate::rng::SimRng,
-        mut watch: impl FnMut(&M::Belief, crate::mdp::Action<M::Computation>),
-    ) -> Result<Trial> {
-        use crate::{
-            engine::rollout_with,
-            mdp::{Action, Belief, Computation},
-        };
-        let world = self.mdp.initial_belief().sample_world_given(&self.values(&design.ratings), rng)?;
-        let mut trial = design.unanswered();
-        let look = |belief: &M::Belief, action: Action<M::Computation>| {
-            watch(belief, action);
-            if let Action::Compute(computation) = action
-                && let Some(item) = computation.item()
-            {
-                trial.look(item, self.ms_per_sample);
-            }
-        };
-        let episode = rollout_with(&self.mdp, &self.policies[number % self.policies.len()], &world, rng, look)?;
-        Ok(Trial { choice: episode.choice, ..trial })
+    /// What an item with this `rating` is worth on `scale`.
+    pub(crate) fn value_on(&self, scale: RatingScale, rating: f64) -> f64 {
+        scale.value(rating).max(self.bounds.0).min(self.bounds.1)
     }
 
-    fn values(&self, ratings: &[f64]) -> Vec<f64> {
-        ratings.iter().map(|&rating| self.scale.value(rating)).collect()
+    pub(super) fn values(&self, ratings: &[f64]) -> Vec<f64> {
+        ratings.iter().map(|&rating| self.value_on(self.scale, rating)).collect()
     }
 
     /// The problem that the agent faces.

@@ -2,5 +2,7 @@
 
 pub mod addm;
 mod agent;
+mod tracer;
 
 pub use agent::Agent;
+pub use tracer::{ItemState, Tracer};

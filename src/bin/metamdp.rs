@@ -1,5 +1,5 @@
 //! The `metamdp` command.
 
 fn main() -> std::process::ExitCode {
-    metamdp::cli::main()
+    metamdp::cli::main(metamdp::job::Registry::default())
 }

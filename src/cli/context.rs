@@ -1,12 +1,18 @@
-//! What every command shares: the seed, and the way results are shown.
+//! What every command shares: the seed, the models of people, and the way results are shown.
 
-use crate::error::{Error, Result};
+use super::{flags::people::Choice, spelling::respell};
+use crate::{
+    error::{Error, Result},
+    files::text::printable,
+    job::{Outcome, Registry, earlier_seed},
+    observer::warn,
+};
 use serde_json::Value;
 use std::{
     fmt::Display,
     hash::{BuildHasher, RandomState},
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::OnceLock,
 };
 
@@ -28,14 +34,17 @@ pub struct GlobalFlags {
 }
 
 pub struct Context {
+    pub registry: Registry,
+    /// The model of people that the flags ask for.
+    pub people: Choice,
     json: bool,
     given_seed: Option<u64>,
     used_seed: OnceLock<u64>,
 }
 
 impl Context {
-    pub fn new(flags: &GlobalFlags) -> Self {
-        Self { json: flags.json, given_seed: flags.seed, used_seed: OnceLock::new() }
+    pub fn new(flags: &GlobalFlags, registry: Registry, people: Choice) -> Self {
+        Self { registry, people, json: flags.json, given_seed: flags.seed, used_seed: OnceLock::new() }
     }
 
     /// The seed of this run, which [`show`](Self::show) then reports.
@@ -44,10 +53,15 @@ impl Context {
     }
 
     /// As [`seed`](Self::seed), preferring that of an `earlier` run to a fresh one.
-    pub fn seed_or(&self, earlier: Option<u64>) -> u64 {
+    fn seed_or(&self, earlier: Option<u64>) -> u64 {
         // Short enough to type, and to survive a JSON reader that has only floats.
         let fresh = || RandomState::new().hash_one(()) % 1_000_000_000;
         *self.used_seed.get_or_init(|| self.given_seed.or(earlier).unwrap_or_else(fresh))
+    }
+
+    /// The seed for a job in `folder`: the one given, or else that of an earlier run there.
+    pub fn seed_for(&self, folder: &Path) -> Result<u64> {
+        Ok(self.seed_or(earlier_seed(folder)?))
     }
 
     /// Whether `--json` was given, for a result too large to build in both forms.
@@ -63,6 +77,12 @@ impl Context {
                 Err(Error::parameter("seed", format!("is {given}, but the job was started with {seed}; leave it out")))
             }
         }
+    }
+
+    /// Prints how a job ended, after its warnings.
+    pub fn show_outcome(&self, outcome: &Outcome) -> Result<()> {
+        outcome.warnings().iter().for_each(warn);
+        self.show(outcome.to_json(), respell(&outcome.to_string()))
     }
 
     /// Prints a command's result: the object `json` under `--json`, and otherwise `text`.
@@ -81,5 +101,5 @@ impl Context {
 
 /// Writes a line to stdout, where `println!` would panic on a closed pipe.
 pub fn print(line: impl Display) -> Result<()> {
-    writeln!(io::stdout(), "{line}").map_err(|source| Error::write("standard output", source))
+    writeln!(io::stdout(), "{}", printable(&line.to_string())).map_err(|source| Error::write("standard output", source))
 }

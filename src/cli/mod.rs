@@ -1,22 +1,27 @@
-//! The `metamdp` command.
+//! The `metamdp` command, which any program can have for models of its own.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     metamdp::cli::main(metamdp::job::Registry::default())
+//! }
+//! ```
 
 mod commands;
 mod config;
 mod context;
 mod flags;
-mod jobs;
-mod predictor;
-mod reporter;
 mod spelling;
 mod terminal;
 
 use crate::{
     error::{Error, Result},
+    job::Registry,
     observer::observe_on,
 };
 use clap::{CommandFactory, FromArgMatches, Parser};
 use commands::Command;
 use context::{Context, GlobalFlags};
+use flags::people;
 use std::{io::ErrorKind, process::ExitCode, sync::Arc};
 use terminal::Terminal;
 
@@ -31,26 +36,34 @@ struct Cli {
 }
 
 /// The grammar of the command line. `--sigma -1` is a value to explain, not an unknown flag.
-fn grammar() -> clap::Command {
+fn grammar(registry: &Registry) -> clap::Command {
     let allow_negative = |flag: clap::Arg| {
         let takes_values = flag.get_action().takes_values();
         flag.allow_negative_numbers(takes_values)
     };
-    Cli::command().mut_subcommands(|command| command.mut_args(allow_negative))
+    let with_people = |command: clap::Command| match command.get_name() {
+        "predict" | "simulate" | "likelihood" | "power" => people::add_flags(command, registry, true),
+        "fit" | "recover" => people::add_flags(command, registry, false),
+        _ => command,
+    };
+    Cli::command().mut_subcommands(|command| with_people(command).mut_args(allow_negative))
 }
 
-fn run() -> Result<()> {
-    let arguments = config::expand(&grammar(), std::env::args_os().collect())?;
-    let matches = grammar().get_matches_from(arguments);
+fn run(registry: Registry) -> Result<()> {
+    let grammar = grammar(&registry);
+    spelling::learn(&grammar);
+    let arguments = config::expand(&grammar, std::env::args_os().collect())?;
+    let matches = grammar.get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|usage| usage.exit());
     let given = matches.subcommand().map_or(&matches, |(_, given)| given);
     let threads = cli.global.threads.map_or(0, usize::from);
-    observe_on(threads, Arc::new(Terminal::new()), || cli.command.run(given, &Context::new(&cli.global)))
+    let context = Context::new(&cli.global, registry, people::Choice::from_matches(given));
+    observe_on(threads, Arc::new(Terminal::new()), || cli.command.run(given, &context))
 }
 
-/// Runs the command line on the program's arguments.
-pub fn main() -> ExitCode {
-    match run() {
+/// Runs the command line on the program's arguments, with the models of people in `registry`.
+pub fn main(registry: Registry) -> ExitCode {
+    match run(registry) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {

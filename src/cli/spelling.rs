@@ -1,18 +1,19 @@
 //! The library's messages, with its settings spelled as flags.
 
-use super::grammar;
 use crate::error::Error;
-use std::{collections::HashSet, sync::LazyLock};
+use std::{collections::HashSet, sync::OnceLock};
 
-static FLAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    let grammar = grammar();
-    let arguments = grammar.get_subcommands().chain([&grammar]).flat_map(clap::Command::get_arguments);
-    arguments.filter_map(clap::Arg::get_long).map(String::from).collect()
-});
+static FLAGS: OnceLock<HashSet<String>> = OnceLock::new();
+
+/// Takes note of the flags that `grammar` has.
+pub fn learn(grammar: &clap::Command) {
+    let arguments = grammar.get_subcommands().chain([grammar]).flat_map(clap::Command::get_arguments);
+    FLAGS.get_or_init(|| arguments.filter_map(clap::Arg::get_long).map(String::from).collect());
+}
 
 /// The flag of a library `setting`, where it has one.
 fn flag(setting: &str) -> Option<String> {
-    FLAGS.get(&setting.replace('_', "-")).map(|flag| format!("--{flag}"))
+    FLAGS.get()?.get(&setting.replace('_', "-")).map(|flag| format!("--{flag}"))
 }
 
 /// Turns each setting that `message` names in backticks into its flag.

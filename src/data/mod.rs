@@ -14,7 +14,7 @@ pub use crate::{
     files::{
         Cell, Guard, PolicyFile, Table, load_json, save_json, state_size, text::printable, write_atomically, write_copy,
     },
-    workspace::{Reached, Round, Shard, Slurm, Submission, Workspace},
+    workspace::{JobSettings, Reached, Round, Shard, Slurm, Submission, Workspace},
 };
 pub use doubt::{Doubt, DoubtKind};
 pub use keep::keep_trials;

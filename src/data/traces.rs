@@ -1,14 +1,10 @@
 //! Simulated trials with the beliefs behind them.
 
 use crate::{
-    behaviour::Agent,
+    behaviour::{ItemState, Tracer},
     error::{Error, Result},
     files::{state_size, table::spreadsheet_text, write_atomically},
-    item::ItemBelief,
-    mdp::Action,
-    models::{Sample, Selection, SelectionBelief},
     observer::Progress,
-    policy::Policy,
     rng::SimRng,
     trial::{Dataset, Trial},
 };
@@ -24,12 +20,8 @@ const PILOT_ITEMS: usize = 300;
 ///
 /// The CSV file at `path` gets a row for each item at each step: the `samples` so far, the item's true `value`,
 /// the `mean` and `spread` of the belief about it, and whether it is `sampled_next`.
-pub fn write_traces<I: ItemBelief, P: Policy<Selection<I>>>(
-    path: impl AsRef<Path>,
-    designs: &[(Agent<Selection<I>, P>, Dataset)],
-    seed: u64,
-) -> Result<Vec<Dataset>> {
-    state_size(&path, designs.iter().map(|(agent, design)| likely_bytes(agent, design)).sum::<Result<f64>>()?)?;
+pub fn write_traces(path: impl AsRef<Path>, designs: &[(&dyn Tracer, &Dataset)], seed: u64) -> Result<Vec<Dataset>> {
+    state_size(&path, designs.iter().map(|&(agent, design)| likely_bytes(agent, design)).sum::<Result<f64>>()?)?;
     let progress = Progress::start("Tracing", designs.iter().map(|(_, design)| design.trials().len() as u64).sum());
     let mut simulated = Ok(Vec::new());
     let written = write_atomically(path, |file| {
@@ -40,8 +32,8 @@ pub fn write_traces<I: ItemBelief, P: Policy<Selection<I>>>(
             let (name, seed, mut own) = (design.name(), SimRng::subseed(seed, index), Vec::new());
             for (number, trial) in design.trials().iter().enumerate() {
                 let mut rows = Vec::new();
-                let watch = |belief: &_, action| rows.extend(step(name, trial, agent, belief, action));
-                let traced = agent.simulate_with(trial, number, &mut SimRng::stream(seed, number as u64), watch);
+                let rng = &mut SimRng::stream(seed, number as u64);
+                let traced = agent.trace(trial, number, rng, &mut |items| add_step(&mut rows, name, trial, items));
                 match progress.advance(1).and(traced) {
                     Ok(trial) => own.push(trial),
                     Err(error) => {
@@ -60,41 +52,31 @@ pub fn write_traces<I: ItemBelief, P: Policy<Selection<I>>>(
 }
 
 /// The size of a design's traces, judged by a few of its trials.
-fn likely_bytes<I: ItemBelief, P: Policy<Selection<I>>>(
-    agent: &Agent<Selection<I>, P>,
-    design: &Dataset,
-) -> Result<f64> {
+fn likely_bytes(agent: &dyn Tracer, design: &Dataset) -> Result<f64> {
     let (trials, rng, mut bytes) = (design.trials(), &mut SimRng::new(0), 0);
     let pilots = PILOT_ITEMS.div_ceil(design.items()).max(8).min(trials.len());
     for number in 0..pilots {
-        let trial = &trials[rng.index(trials.len())];
-        agent.simulate_with(trial, number, rng, |belief, action| {
-            let rows = step(design.name(), trial, agent, belief, action);
-            bytes += rows.iter().flatten().map(|cell| cell.len() + 1).sum::<usize>();
-        })?;
+        let (trial, mut rows) = (&trials[rng.index(trials.len())], Vec::new());
+        agent.trace(trial, number, rng, &mut |items| add_step(&mut rows, design.name(), trial, items))?;
+        bytes += rows.iter().flatten().map(|cell| cell.len() + 1).sum::<usize>();
     }
     Ok(bytes as f64 * trials.len() as f64 / pilots as f64)
 }
 
-fn step<I: ItemBelief, P: Policy<Selection<I>>>(
-    dataset: &str,
-    trial: &Trial,
-    agent: &Agent<Selection<I>, P>,
-    belief: &SelectionBelief<I>,
-    action: Action<Sample>,
-) -> Vec<[String; COLUMNS.len()]> {
-    let row = |(index, item): (usize, &I)| {
+/// Adds a row for each of `items` to the `rows` of a trial.
+fn add_step(rows: &mut Vec<[String; COLUMNS.len()]>, dataset: &str, trial: &Trial, items: &[ItemState]) {
+    let samples = rows.len() / items.len();
+    rows.extend(items.iter().enumerate().map(|(index, item)| {
         [
             spreadsheet_text(dataset).into_owned(),
             spreadsheet_text(trial.subject()).into_owned(),
             trial.id().to_string(),
-            belief.samples().to_string(),
+            samples.to_string(),
             (index + 1).to_string(),
-            agent.scale().value(trial.ratings()[index]).to_string(),
-            item.mean().to_string(),
-            item.spread().to_string(),
-            u8::from(action == Action::Compute(Sample(index))).to_string(),
+            item.value.to_string(),
+            item.mean.to_string(),
+            item.spread.to_string(),
+            u8::from(item.is_sampled).to_string(),
         ]
-    };
-    belief.items().iter().enumerate().map(row).collect()
+    }));
 }

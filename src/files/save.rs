@@ -15,7 +15,7 @@ use std::{
 };
 
 /// The version of every JSON format that this release writes.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 /// A fit takes about 30 bytes for each trial.
 pub(crate) const MAX_JSON_BYTES: u64 = 1_000_000_000;

@@ -1,41 +1,43 @@
 //! A fit from start to finish.
 
 use super::{
-    Fingerprint, Fit, FitSettings, Group, GroupFit, Model, ParameterEstimate, Search,
-    adaptive::AdaptiveSearch,
-    assessment::Assessment,
-    group::Grouping,
-    likelihood::checked_simulations,
-    result::FIT_FILE,
-    scorer::{Observed, Scorer, Study},
-    sobol::{self, SobolSearch},
-    space::{MAX_POINTS, Point, Space},
-    tables::PointsTable,
+    Identity, Model, Record, SavedScale,
+    inference::Evidence,
+    layout::{Analysis, Block, Layout, Member, Resampled},
+    likelihood::Observation,
+    points::Tabled,
+    posterior::Effort,
+    result::{Draws, FIT_FILE, Fit, GroupFit, Inferred, PointsTable, Population, group_warning, save_draws},
+    scoring::{Scoring, prepare, scorers},
+    search::{Objective, Searcher},
+    settings::{FitSettings, Search},
+    space::Space,
 };
 use crate::{
-    error::{Error, Result, within},
+    error::{Error, Result},
     files::save_json,
+    observer::warn,
     rng::SimRng,
-    trial::{Dataset, Trial},
+    trial::Dataset,
     workspace::Workspace,
 };
-use std::collections::HashMap;
+use std::path::Path;
 
-/// The fewest trials that a group can be fitted to.
-pub(super) const MIN_TRIALS: usize = 10;
-/// With fewer trials than this, estimates carry a warning.
-const FEW_TRIALS: usize = 200;
-/// Sobol points for one group, as in the paper; for many groups; and in a quick fit.
-const PAPER_POINTS: usize = 10_000;
-pub(super) const SHARED_POINTS: usize = 512;
-const QUICK_POINTS: usize = 128;
-/// The most log-likelihoods in the table of points.
-const MAX_SCORES: usize = 40_000_000;
+const CHAINS: usize = 4;
+/// The draws of each chain by default, the most, and what extending a fit multiplies them by.
+const DRAWS: usize = 1000;
+const MAX_DRAWS: usize = 10_000;
+const EXTENSION: usize = 4;
+/// For a group that is one of many, whose draws are not kept.
+const BRIEF: Effort = Effort { chains: 1, draws: 2000, is_thorough: false };
+
+const POINTS_FILE: &str = "points.csv";
+const SUBJECTS_FILE: &str = "subject_log_likelihood.csv";
 
 /// The parts of a fit that have seeds of their own.
 enum Part {
     Search,
-    Points,
+    Posterior,
     Assessment,
 }
 
@@ -52,97 +54,86 @@ enum Part {
 /// # Ok::<(), metamdp::Error>(())
 /// ```
 pub struct Fitting<'a> {
+    model: &'a dyn Model,
+    identity: Identity,
     datasets: &'a [Dataset],
     settings: FitSettings,
     space: Space,
-    studies: Vec<Study<'a>>,
-    members: Vec<Member>,
+    scorings: Vec<Scoring<'a>>,
+    layout: Layout,
 }
 
-/// What decides a job's result besides its model: the settings `S` with every default filled in, and the data.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Record<S> {
-    /// The settings.
-    pub settings: S,
-    /// The data.
-    pub datasets: Vec<Fingerprint>,
-}
-
-/// A group, with its trials.
-struct Member {
-    group: Group,
-    /// Their positions in each data set.
-    positions: Vec<Vec<usize>>,
-    /// How many of them are to be fitted.
-    trials: usize,
+/// What a fit saves that its [`Fit`] does not hold.
+struct Workings {
+    points: PointsTable,
+    subject_scores: Option<Draws>,
 }
 
 impl<'a> Fitting<'a> {
     /// Checks everything that can be checked before the search.
     pub fn new(model: &'a dyn Model, datasets: &'a [Dataset], settings: FitSettings) -> Result<Self> {
-        let space = Space::new(model, datasets, &settings.ranges)?;
-        let members = members(datasets, &settings)?;
-        settings.simulations.map(checked_simulations).transpose()?;
-        settings.points.map(|points| within("points", points, 1..=MAX_POINTS)).transpose()?;
-        let search = settings.search.unwrap_or(if settings.by.is_some() { Search::Sobol } else { Search::Adaptive });
-        let points = match search {
-            _ if space.axes() == 0 => 1,
-            Search::Adaptive => AdaptiveSearch::new(&space, settings.points, settings.quick).points().min(MAX_POINTS),
-            Search::Sobol if settings.quick => settings.points.unwrap_or(QUICK_POINTS),
-            Search::Sobol => {
-                settings.points.unwrap_or(if settings.by.is_some() { SHARED_POINTS } else { PAPER_POINTS })
-            }
-        };
-        let searches = if search == Search::Adaptive { members.len() } else { 1 };
-        if searches * sobol::settings(&space, points) * members.len() > MAX_SCORES {
-            return Err(Error::TooLarge(format!(
-                "{points} points for {} groups make more than {MAX_SCORES} scores; use the Sobol search, \
-                 or fewer points or groups",
-                members.len()
-            )));
+        let settings = settings.migrated();
+        let (space, scorings) = prepare(model, datasets, &settings)?;
+        if settings.grouping().by.is_none() && !settings.separate {
+            datasets.iter().try_for_each(|dataset| dataset.select(settings.trials).map(drop))?;
         }
-        // With nothing to search for, one Sobol point is the fixed values.
-        let search = Some(if space.axes() == 0 { Search::Sobol } else { search });
-        let settings = FitSettings { search, points: Some(points), ranges: space.parameters.clone(), ..settings };
-        let studies = datasets.iter().map(|dataset| Study::new(model, dataset)).collect();
-        Ok(Self { datasets, settings, space, studies, members })
+        if settings.hierarchical && space.axes() == 0 {
+            return Err(Error::parameter("hierarchical", "needs a parameter that is not fixed"));
+        }
+        let layout = Layout::new(datasets, &settings, &space, |_, trial| settings.trials.contains(trial))?;
+        let settings = settings.planned(&space, layout.blocks().count())?;
+        settings.check_table(&space, layout.analyses.iter().map(Analysis::columns).sum())?;
+        Ok(Self { model, identity: scorings[0].identity()?, datasets, settings, space, scorings, layout })
     }
 
-    /// What to [open](Workspace::open) a folder with, so that it refuses other settings and data.
+    /// The same fit, recording its model under `name`.
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        Self { identity: self.identity.named(name), ..self }
+    }
+
+    /// What to [open](Workspace::open) a folder with, so that it refuses another model, settings or data.
     pub fn record(&self) -> Record<FitSettings> {
-        Record { settings: self.settings.clone(), datasets: self.datasets.iter().map(Fingerprint::of).collect() }
+        Record::new(&self.identity, self.settings.clone(), self.datasets)
     }
 
-    /// The number of tasks in a whole [`run`](Self::run).
+    /// The number of tasks that a whole [`run`](Self::run) is planned to have.
     pub fn tasks(&self) -> usize {
-        let groups = self.fitted().len();
-        groups + self.adaptive().map_or(self.points(), |search| groups * search.tasks())
+        let groups = self.layout.members.iter().filter(|member| member.is_fitted).count();
+        self.settings.planned_points() + self.layout.analyses.len() + groups
     }
 
-    /// Fits. In a folder it goes on from whatever was done before, and ends by saving `fit.json`,
-    /// `estimates.csv`, `points.csv` and `log_likelihood.csv`.
+    /// Fits. In a folder it goes on from whatever was done before, and ends by saving `fit.json` and its tables.
+    /// Within [`Workspace::until_round`], shards can divide each round of the search.
     pub fn run(&self, workspace: &Workspace) -> Result<Fit> {
-        if let Some(folder) = workspace.path().filter(|_| Self::is_finished(workspace)) {
-            return workspace.tidy().and_then(|()| Fit::load(folder));
+        let earlier = self.record().earlier(workspace)?;
+        let earlier = earlier.map(|settings| Self::new(self.model, self.datasets, settings)).transpose()?;
+        match (workspace.path().filter(|_| Self::is_finished(workspace)), earlier) {
+            (Some(folder), earlier) => earlier.as_ref().unwrap_or(self).restore(folder, workspace),
+            (None, None) => self.finish(workspace, None),
+            (None, Some(earlier)) => {
+                if earlier.settings.search == Some(Search::Adaptive) {
+                    warn(
+                        "an earlier release began this fit by another search, so it is run again from its settings and data",
+                    );
+                }
+                earlier.finish(workspace, None)
+            }
         }
-        let fitted = self.fitted();
-        let groups: Vec<&Group> = fitted.iter().map(|member| &member.group).collect();
-        let mut points = PointsTable::new(&self.space.parameters, &groups);
-        let estimates = match self.adaptive() {
-            None => self.sobol(&self.scorer(&fitted)?).run(workspace, |scored| points.push(&scored, 0))?,
-            Some(search) => (0..fitted.len())
-                .map(|group| self.search_adaptively(search, group, workspace, &mut points))
-                .collect::<Result<_>>()?,
-        };
-        let fit = self.assess(estimates, workspace)?;
-        if let Some(folder) = workspace.path() {
-            points.table.save_csv(folder.join("points.csv"))?;
-            fit.estimates_table().save_csv(folder.join("estimates.csv"))?;
-            fit.trials_table(self.datasets)?.save_csv(folder.join("log_likelihood.csv"))?;
-            save_json(folder.join(FIT_FILE), &fit)?;
+    }
+
+    /// Gives the hierarchical fit that was finished in `workspace` four times its draws.
+    pub fn extend(&self, workspace: &Workspace) -> Result<Fit> {
+        self.record().earlier(workspace)?;
+        let finished = workspace.path().map(Fit::load).transpose()?.filter(|fit| fit.population.is_some());
+        match finished.map(|fit| fit.settings.draws.unwrap_or(DRAWS)) {
+            None => Err(Error::parameter("extend", "serves a finished hierarchical fit; leave it out")),
+            Some(MAX_DRAWS..) => Err(Error::parameter(
+                "extend",
+                format!("cannot go beyond {MAX_DRAWS} draws a chain; fix a parameter that the data say little of"),
+            )),
+            Some(draws) => self.finish(workspace, Some((EXTENSION * draws).min(MAX_DRAWS))),
         }
-        workspace.tidy().map(|()| fit)
     }
 
     /// Whether a [`run`](Self::run) has ended in `workspace`.
@@ -150,155 +141,166 @@ impl<'a> Fitting<'a> {
         workspace.path().is_some_and(|folder| folder.join(FIT_FILE).exists())
     }
 
-    /// The tasks that shards divide among them; an error unless the search is Sobol.
-    pub fn shared_tasks(&self) -> Result<usize> {
-        match self.adaptive() {
-            None => Ok(self.points()),
-            Some(_) => {
-                Err(Error::parameter("search", "must be sobol for shards, since adaptive points depend on each other"))
-            }
+    fn seed(&self, part: Part) -> u64 {
+        SimRng::subseed(self.settings.seed, part as u64)
+    }
+
+    fn finish(&self, workspace: &Workspace, draws: Option<usize>) -> Result<Fit> {
+        let (fit, workings) = self.estimate(workspace, draws.or(self.settings.draws))?;
+        let fit = fit.assessed(&self.scorings, self.settings.simulations, self.seed(Part::Assessment), workspace)?;
+        if let Some(folder) = workspace.path() {
+            workings.save(folder, |_| true)?;
+            self.save_tables(&fit, folder, |_| true)?;
+            save_json(folder.join(FIT_FILE), &fit)?;
         }
+        Self::tidy(&fit, workspace).map(|()| fit)
     }
 
-    /// Scores the workspace's shard of the Sobol points, for a later [`run`](Self::run) to find.
-    pub fn run_shard(&self, workspace: &Workspace) -> Result<()> {
-        self.shared_tasks()?;
-        self.sobol(&self.scorer(&self.fitted())?).run_shard(workspace)
-    }
-
-    fn points(&self) -> usize {
-        self.settings.points.unwrap_or(1)
-    }
-
-    fn seed(&self, part: Part, index: usize) -> u64 {
-        SimRng::subseed(SimRng::subseed(self.settings.seed, part as u64), index as u64)
-    }
-
-    fn fitted(&self) -> Vec<&Member> {
-        self.members.iter().filter(|member| member.trials >= MIN_TRIALS).collect()
-    }
-
-    fn adaptive(&self) -> Option<AdaptiveSearch<'_>> {
-        let FitSettings { search, points, quick, .. } = self.settings;
-        (search == Some(Search::Adaptive)).then(|| AdaptiveSearch::new(&self.space, points, quick))
-    }
-
-    fn sobol<'s>(&'s self, scorer: &'s Scorer<'s>) -> SobolSearch<'s> {
-        SobolSearch { space: &self.space, scorer, points: self.points(), seed: self.seed(Part::Search, 0) }
-    }
-
-    /// The objective for the trials of `members` that are to be fitted.
-    fn scorer(&self, members: &[&Member]) -> Result<Scorer<'_>> {
-        let middle = self.space.evenly(&vec![0.5; self.space.axes()]);
-        let mut studies = Vec::new();
-        for (index, study) in self.studies.iter().enumerate() {
-            let (mut study, mut groups, all) = (study.blank(), Vec::new(), study.dataset.trials());
-            let is_exact = study.model.exact_log_likelihood(&middle, &all[0]).is_some();
-            for (group, member) in members.iter().enumerate() {
-                let trials = member.positions[index].iter().map(|&position| &all[position]);
-                let trials: Vec<&Trial> = trials.filter(|trial| self.settings.trials.contains(trial)).collect();
-                if !trials.is_empty() {
-                    let observed =
-                        if is_exact { Observed::Trials(trials) } else { Observed::Outcomes(study.add(&trials)?) };
-                    groups.push((group, observed));
-                }
-            }
-            studies.push((study, groups));
+    /// The fit that was finished in `folder`, where any table that was deleted is written again.
+    fn restore(&self, folder: &Path, workspace: &Workspace) -> Result<Fit> {
+        let (mut fit, is_missing) = (Fit::load(folder)?, |name: &str| !folder.join(name).exists());
+        if fit.rating_scales.is_empty() {
+            fit.rating_scales = self.datasets.iter().map(SavedScale::of).collect();
         }
-        Ok(Scorer { settings: &self.settings, groups: members.len(), studies })
+        self.save_tables(&fit, folder, is_missing)?;
+        let has_subjects = fit.draws.is_some() && self.layout.analyses[0].resampled == Resampled::Subjects;
+        if is_missing(POINTS_FILE) && fit.settings.is_format_1() && self.settings.search == Some(Search::Adaptive) {
+            warn(format_args!("{POINTS_FILE} came from the search of an earlier release, and cannot be written again"));
+        } else if is_missing(POINTS_FILE) || (has_subjects && is_missing(SUBJECTS_FILE)) {
+            self.estimate(workspace, fit.settings.draws)?.1.save(folder, is_missing)?;
+        }
+        Self::tidy(&fit, workspace).map(|()| fit)
     }
 
-    fn search_adaptively(
-        &self,
-        search: AdaptiveSearch<'_>,
-        group: usize,
-        workspace: &Workspace,
-        table: &mut PointsTable,
-    ) -> Result<Vec<ParameterEstimate>> {
-        let scorer = self.scorer(&self.fitted()[group..=group])?;
-        let mut next = group * search.tasks();
-        search.run(self.seed(Part::Search, group), &mut |points: Vec<Point>| {
-            let (first, mut scored) = (next, Vec::new());
-            next += points.len();
-            let task = |index: usize| scorer.score(points[index - first].clone(), self.seed(Part::Points, index));
-            workspace.run("round", first..next, task, |point| scored.push(point))?;
-            scored.iter().for_each(|point| table.push(point, group));
-            Ok(scored)
-        })
+    /// The points of a fit that has not converged are kept, so that extending it needs no new search.
+    fn tidy(fit: &Fit, workspace: &Workspace) -> Result<()> {
+        if fit.has_converged() { workspace.tidy() } else { Ok(()) }
     }
 
-    /// Scores the `estimates` of each fitted group afresh, and gathers the results.
-    fn assess(&self, estimates: Vec<Vec<ParameterEstimate>>, workspace: &Workspace) -> Result<Fit> {
-        let (fitted, mut assessments) = (self.fitted(), Vec::new());
-        let task = |group: usize| {
-            let values: Vec<f64> = estimates[group].iter().map(|estimate| estimate.mean).collect();
-            let in_study = |(index, (study, positions)): (usize, (&Study<'_>, &Vec<usize>))| {
-                let seed = self.seed(Part::Assessment, group * self.studies.len() + index);
-                let assess = || Assessment::new(study, positions, &values, &self.settings, fitted.len(), seed);
-                (!positions.is_empty()).then(assess).transpose()
-            };
-            self.studies.iter().zip(&fitted[group].positions).enumerate().map(in_study).collect::<Result<Vec<_>>>()
+    /// The fit, with no scores yet.
+    fn estimate(&self, workspace: &Workspace, draws: Option<usize>) -> Result<(Fit, Workings)> {
+        let (space, settings) = (&self.space, &self.settings);
+        let mut objective = Objective::new(space, scorers(&self.scorings, settings)?, settings.precision());
+        let add = |analysis| {
+            objective.add(analysis, &mut |scorer, place, outcomes| {
+                scorer.add(Observation::at(&self.datasets[place.dataset], place.position)).map(|own| outcomes.push(own))
+            })
         };
-        workspace.run("assessment", 0..fitted.len(), task, |assessment| assessments.push(assessment))?;
+        let guides = self.layout.analyses.iter().map(add).collect::<Result<Vec<Tabled<'_>>>>()?;
+        let labelled = guides
+            .iter()
+            .flat_map(|one| one.analysis.blocks.iter().map(|block| self.label(block)).zip(one.columns.clone()));
+        let mut points = PointsTable::new(&space.parameters, labelled.collect());
+        let seed = SimRng::subseed(self.seed(Part::Search), 0);
+        let searcher =
+            Searcher { space, settings, objective: &objective, guides: &guides, seed, workspace: Some(workspace) };
+        let evidence = Evidence::gather(&searcher, |rows| points.push(rows))?;
 
-        let mut trial_log_likelihoods: Vec<_> =
-            self.datasets.iter().map(|all| vec![None; all.trials().len()]).collect();
-        let mut results = estimates.into_iter().zip(assessments);
-        let mut groups = Vec::new();
-        for Member { group, trials, .. } in &self.members {
-            let (estimates, assessments) =
-                (*trials >= MIN_TRIALS).then(|| results.next()).flatten().unwrap_or_default();
-            for (assessment, by_trial) in assessments.iter().zip(&mut trial_log_likelihoods) {
-                let trials = assessment.iter().flat_map(|assessment| &assessment.trials);
-                trials.for_each(|&(position, log_likelihood)| by_trial[position] = Some(log_likelihood));
-            }
-            let datasets = assessments.into_iter().flatten().map(|assessment| assessment.scores).collect();
-            groups.push(GroupFit {
+        let infer = |number: usize, effort| {
+            evidence.infer(&guides[number], space, effort, SimRng::subseed(self.seed(Part::Posterior), number as u64))
+        };
+        let (mut inferred, mut subject_scores) = (Vec::new(), None);
+        if guides.len() == 1 {
+            let (only, posterior) =
+                infer(0, Effort { chains: CHAINS, draws: draws.unwrap_or(DRAWS), is_thorough: true })?;
+            subject_scores = posterior.and_then(|posterior| posterior.subject_scores).map(|scores| Draws {
+                chains: CHAINS,
+                names: self.subjects(),
+                values: scores.row_iter().map(|row| row.iter().map(|&score| score as f32).collect()).collect(),
+            });
+            inferred.push(only);
+        } else {
+            workspace.run(
+                "posterior",
+                0..guides.len(),
+                |number| Ok(infer(number, BRIEF)?.0),
+                |own| inferred.push(own),
+            )?;
+        }
+        let mut fit = self.gathered(inferred);
+        fit.settings.draws = draws;
+        fit.notes = space.notes.iter().cloned().chain(evidence.note(space)).collect();
+        Ok((fit, Workings { points, subject_scores }))
+    }
+
+    fn label(&self, block: &Block) -> String {
+        let contrasts = block.active.iter().map(|&contrast| &self.layout.analyses[0].contrasts[contrast]);
+        let levels =
+            std::collections::BTreeSet::from_iter(contrasts.map(|one| format!(" {}={}", one.column, one.level)));
+        self.layout.members[block.member].group.to_string() + &String::from_iter(levels)
+    }
+
+    /// The names of the subjects of the only analysis.
+    fn subjects(&self) -> Vec<String> {
+        let name = |member: &Member| match (self.datasets, &member.group.value) {
+            ([_], Some(subject)) => subject.clone(),
+            _ => member.group.to_string(),
+        };
+        match self.settings.hierarchical {
+            true => self.layout.members.iter().filter(|member| member.is_fitted).map(name).collect(),
+            false => self.layout.analyses[0].clusters.clone(),
+        }
+    }
+
+    fn gathered(&self, mut inferred: Vec<Inferred>) -> Fit {
+        let (effects, draws) = (inferred[0].effects.clone(), inferred[0].draws.take());
+        let hierarchy = self.settings.hierarchical.then(|| inferred.remove(0));
+        let mut subjects = hierarchy.iter().flat_map(|all| all.subjects.iter().cloned());
+        let mut apart = inferred.into_iter().zip(&self.layout.analyses);
+        let group = |Member { group, trials, is_fitted, .. }: &Member| {
+            let unfitted = GroupFit {
                 group: group.clone(),
                 trials: *trials,
-                estimates,
-                datasets,
-                warning: warning(*trials),
-            });
+                warning: group_warning(*trials),
+                ..GroupFit::default()
+            };
+            if let Some(own) = is_fitted.then(|| subjects.next()).flatten() {
+                return GroupFit {
+                    estimates: own.parameters,
+                    shifts: own.shifts,
+                    unpooled: own.unpooled,
+                    warning: None,
+                    ..unfitted
+                };
+            }
+            let Some((own, analysis)) = is_fitted.then(|| apart.next()).flatten() else { return unfitted };
+            let resampled = (!own.covariance.is_empty()).then_some(analysis.resampled);
+            GroupFit { estimates: own.parameters, covariance: own.covariance, resampled, ..unfitted }
+        };
+        let groups = self.layout.members.iter().map(group).collect();
+        let population = hierarchy.map(|Inferred { parameters, between_subjects, covariance, .. }| Population {
+            estimates: parameters,
+            between_subjects,
+            covariance,
+        });
+        let Record { model, settings, datasets, rating_scales } = self.record();
+        let (notes, trial_log_likelihoods) = (Vec::new(), Vec::new());
+        Fit {
+            model,
+            settings,
+            datasets,
+            rating_scales,
+            population,
+            effects,
+            notes,
+            groups,
+            trial_log_likelihoods,
+            draws,
         }
-        let Record { settings, datasets } = self.record();
-        Ok(Fit { settings, datasets, groups, trial_log_likelihoods })
+    }
+
+    fn save_tables(&self, fit: &Fit, folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+        let path = |name: &str| is_wanted(name).then(|| folder.join(name));
+        path("estimates.csv").map_or(Ok(()), |path| fit.estimates_table().save_csv(path))?;
+        path("log_likelihood.csv").map_or(Ok(()), |path| fit.trials_table(self.datasets)?.save_csv(path))?;
+        path("draws.csv").zip(fit.draws.as_ref()).map_or(Ok(()), |(path, draws)| save_draws(path, draws))
     }
 }
 
-fn warning(trials: usize) -> Option<String> {
-    match trials {
-        ..MIN_TRIALS => Some(format!("not fitted: fewer than {MIN_TRIALS} trials to fit")),
-        MIN_TRIALS..FEW_TRIALS => Some(format!("noisy estimates: fewer than {FEW_TRIALS} trials to fit")),
-        _ => None,
-    }
-}
-
-/// The groups of a fit; an error if none has enough trials.
-fn members(datasets: &[Dataset], settings: &FitSettings) -> Result<Vec<Member>> {
-    let grouping = Grouping { by: settings.by.as_deref(), separate: settings.separate };
-    let of_trials = datasets.iter().map(|dataset| grouping.of_trials(dataset.name(), dataset));
-    let of_trials = of_trials.collect::<Result<Vec<_>>>()?;
-    let groups = Grouping::distinct(&of_trials)?;
-    let numbers: HashMap<&Group, usize> = groups.iter().zip(0..).collect();
-    let empty = |group: &Group| Member { group: group.clone(), positions: vec![Vec::new(); datasets.len()], trials: 0 };
-    let mut members: Vec<Member> = groups.iter().map(empty).collect();
-    for (index, (dataset, of_trials)) in datasets.iter().zip(&of_trials).enumerate() {
-        if settings.by.is_none() && !settings.separate {
-            dataset.select(settings.trials)?;
-        }
-        for (position, (trial, group)) in dataset.trials().iter().zip(of_trials).enumerate() {
-            let member = &mut members[numbers[group]];
-            member.positions[index].push(position);
-            member.trials += usize::from(settings.trials.contains(trial));
-        }
-    }
-    match members.iter().map(|member| member.trials).max().unwrap_or(0) {
-        most @ ..MIN_TRIALS => Err(Error::Data(format!(
-            "too few trials: a fit needs {MIN_TRIALS}, and {} only {most} to fit; fit all trials rather than half, \
-             or use more data",
-            if members.len() == 1 { "the data have" } else { "the largest group has" }
-        ))),
-        _ => Ok(members),
+impl Workings {
+    fn save(&self, folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+        let path = |name: &str| is_wanted(name).then(|| folder.join(name));
+        path(POINTS_FILE).map_or(Ok(()), |path| self.points.table.save_csv(path))?;
+        path(SUBJECTS_FILE).zip(self.subject_scores.as_ref()).map_or(Ok(()), |(path, scores)| save_draws(path, scores))
     }
 }

@@ -1,48 +1,61 @@
 //! Fitting models to choices and fixations.
 //!
-//! A [`Summary`] sorts trials into cells, and a [`Likelihood`] scores any simulator by how often it lands in
-//! the cells that people did. A [`Fitting`] searches the parameters of a [`Model`] for the best score,
-//! a [`Recovering`] checks that known parameters come back, and [`compare()`] sets fits side by side.
+//! A [`Model`] declares its [`Parameter`]s, and gives a simulator for any values of them. A [`Summary`] sorts trials
+//! into cells, so that any simulator can be scored by how often it lands in the cells that people did; a model may
+//! bring a [`Scorer`] of its own too. A [`Fitting`] estimates the parameters, a [`Recovering`] checks that known ones
+//! come back, and [`compare()`] sets fits side by side.
 
-mod adaptive;
-mod addm;
-mod assessment;
-mod bank;
-mod compare;
-mod fingerprint;
-mod fitting;
-mod group;
-mod likelihood;
-mod model;
-mod optimal_sampling;
-mod outcomes;
-mod recovery;
-mod recovery_result;
-mod result;
-mod reweight;
-mod score;
-mod scorer;
+mod parameter;
 mod settings;
-mod simulated;
-mod sobol;
-mod space;
-mod summary;
-mod surrogate;
-mod tables;
 
-pub use addm::AddmModel;
-pub use compare::{Comparison, Difference, compare};
+mod fingerprint;
+mod identity;
+mod record;
+
+pub(crate) mod copies;
+pub(crate) mod likelihood;
+mod model;
+
+mod family;
+
+mod space;
+
+mod layout;
+mod points;
+mod scoring;
+
+mod posterior;
+mod search;
+
+mod result;
+
+mod inference;
+
+mod fitting;
+mod recovery;
+mod scored;
+
+pub use crate::people::{
+    AddmModel, GaussianItems, ItemFamily, Items, OptimalSampling, SamplingAgent, SamplingParameters, SamplingPolicy,
+    simulated_dataset, simulated_design,
+};
+pub use family::{Family, ModelOption, ModelRequest, SharedModel};
 pub use fingerprint::Fingerprint;
-pub use fitting::{Fitting, Record};
-pub use group::Group;
-pub use likelihood::Likelihood;
-pub use model::{Model, Parameter};
-pub use optimal_sampling::{OptimalSampling, SamplingAgent, SamplingParameters, SamplingPolicy};
-pub use outcomes::PAPER_SIMULATIONS;
-pub use recovery::{Design, Recovering, RecoverySettings};
-pub use recovery_result::{RecoveredDesign, RecoveredParameter, Recovery};
-pub use result::{DatasetScore, Fit, GroupFit, Halves, ParameterEstimate};
-pub use score::Score;
-pub use settings::{FitSettings, Search};
-pub use simulated::{simulated_dataset, simulated_design};
-pub use summary::{Bins, Summary};
+pub use fitting::Fitting;
+pub use identity::Identity;
+pub use layout::{Group, Resampled};
+pub use likelihood::{
+    Bins, Likelihood, Observation, Outcomes, PAPER_SIMULATIONS, Score, Scorer, Simulation, Summary, log_frequencies,
+};
+pub use model::Model;
+pub use parameter::{Parameter, Scale, Values};
+pub use record::{Fits, Record, SavedScale};
+pub use recovery::{Design, RecoveredDesign, RecoveredParameter, Recovering, Recovery, RecoverySettings};
+#[cfg(feature = "report")]
+pub(crate) use result::compare_as_scored;
+pub use result::{
+    Comparison, DatasetScore, Difference, Draws, Effect, Fit, GroupFit, Halves, ParameterEstimate, Population, Side,
+    Simulators, compare,
+};
+pub use scored::{DatasetLikelihood, LikelihoodSettings};
+pub use settings::{Estimator, FitSettings, Search};

@@ -1,42 +1,21 @@
-//! Models as a search sees them: named, bounded parameters that give a simulator.
+//! Models as a fit sees them: named parameters that give a simulator.
 
-use super::{OptimalSampling, Summary};
+use super::{
+    identity::Identity,
+    likelihood::{Outcomes, Scorer, Summary},
+    parameter::Parameter,
+};
 use crate::{
+    behaviour::Tracer,
     error::Result,
     trial::{Dataset, Simulator, Trial},
 };
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// Cannot be named outside the crate, so only the crate's own models can claim a fast path.
-pub struct Token;
-
-/// A parameter, with the range in which it is sought. It is fixed if the two ends are equal.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Parameter {
-    /// Its name in settings and results.
-    pub name: String,
-    /// The lowest value.
-    pub low: f64,
-    /// The highest value.
-    pub high: f64,
-}
-
-impl Parameter {
-    /// The parameter `name`, from `low` to `high`.
-    pub fn new(name: impl Into<String>, low: f64, high: f64) -> Self {
-        Self { name: name.into(), low, high }
-    }
-
-    /// Whether it has a range to search.
-    pub fn is_free(&self) -> bool {
-        self.low < self.high
-    }
-}
-
-/// Anything that can be fitted and recovered. `values` are always in the order of
-/// [`parameters`](Self::parameters), and `dataset` holds all trials, whichever are being fitted.
+/// Anything that can be fitted and recovered. Only the first two methods are needed.
+///
+/// `values` are always in the order of [`parameters`](Self::parameters), and `dataset` holds all trials,
+/// whichever are being fitted.
 pub trait Model: Sync {
     /// The parameters, with their default ranges.
     fn parameters(&self) -> Vec<Parameter>;
@@ -44,8 +23,13 @@ pub trait Model: Sync {
     /// The model at `values`, for the people of `dataset`. Any search for policies should use `seed`.
     fn simulator(&self, values: &[f64], dataset: &Dataset, seed: u64) -> Result<Box<dyn Simulator>>;
 
-    /// Cheaply refuses `values` or a `dataset` that the model cannot take. A fit calls it with the ends of
-    /// the ranges before it writes anything.
+    /// The same parameters, with ranges, defaults and notes that suit `datasets`.
+    fn parameters_for(&self, _datasets: &[Dataset]) -> Vec<Parameter> {
+        self.parameters()
+    }
+
+    /// Cheaply refuses `values` or a `dataset` that the model cannot take. A fit calls it with the limits of
+    /// the parameters before it writes anything.
     fn check(&self, _values: &[f64], _dataset: &Dataset) -> Result<()> {
         Ok(())
     }
@@ -62,8 +46,25 @@ pub trait Model: Sync {
         None
     }
 
-    #[doc(hidden)]
-    fn as_optimal_sampling(&self, _: Token) -> Option<&OptimalSampling> {
-        None
+    /// The model's own ways to score `dataset`, with no trial added yet. A fit uses the first unless it is told
+    /// otherwise. One that scores the summary starts from a clone of `outcomes`.
+    fn scorers<'a>(&'a self, _dataset: &'a Dataset, _outcomes: &Outcomes) -> Vec<Box<dyn Scorer + 'a>> {
+        Vec::new()
+    }
+
+    /// How many simulators of different seeds it takes to average out their luck, if the seed matters.
+    fn searches(&self, _dataset: &Dataset) -> usize {
+        1
+    }
+
+    /// As [`simulator`](Self::simulator), if the model has beliefs to show. Traces and the policy map need it.
+    fn tracer(&self, _values: &[f64], _dataset: &Dataset, _seed: u64) -> Result<Option<Box<dyn Tracer>>> {
+        Ok(None)
+    }
+
+    /// The name and settings that tell this model from every other. Without them, a job records the hash of a
+    /// small seeded simulation.
+    fn identity(&self) -> Result<Option<Identity>> {
+        Ok(None)
     }
 }

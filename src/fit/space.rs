@@ -1,93 +1,133 @@
-//! The box of parameter values that a search moves in.
+//! The space of parameter values that a search moves in.
+//!
+//! A *position* has a coordinate for each free parameter: its distance from the middle of its range, on its
+//! scale, in widths of that range. The prior is then the standard normal, cut off at the limits.
 
-use super::{Model, Parameter, optimal_sampling::PRIOR_BIAS, summary::MAX_RANKED_ITEMS};
+use super::{
+    Model,
+    parameter::{Parameter, Values, place_of},
+};
 use crate::{
     error::{Error, Result, finite, within},
-    fit::model::Token,
     trial::Dataset,
 };
 
 /// The most points in a search: the length of the Sobol sequence.
-pub(super) const MAX_POINTS: usize = 65_536;
+pub(crate) const MAX_POINTS: usize = 65_536;
 
 /// The most parameters that are not fixed.
-const MAX_FREE: usize = 12;
+pub(crate) const MAX_FREE: usize = 12;
 
-/// Settings that are scored on the same simulations: one, or several that differ in the swept parameter.
-pub(super) type Point = Vec<Vec<f64>>;
-
-pub(super) struct Space {
+pub(crate) struct Space {
     pub parameters: Vec<Parameter>,
-    /// The parameter along each axis of the box.
+    /// The parameter along each axis.
     pub free: Vec<usize>,
+    /// The lowest and highest position along each axis.
+    pub limits: Vec<[f64; 2]>,
     /// The axis along which further values cost next to nothing.
     pub swept: Option<usize>,
+    /// What the model says of its parameters for these data.
+    pub notes: Vec<String>,
 }
 
 impl Space {
-    /// The model's own ranges, but for those in `ranges`.
-    pub fn new(model: &dyn Model, datasets: &[Dataset], ranges: &[Parameter]) -> Result<Self> {
-        let mut parameters = model.parameters();
+    /// The model's own ranges, but for those in `ranges`. Unless they `widen`, all ranges are their own limits.
+    pub fn new(model: &dyn Model, datasets: &[Dataset], ranges: &[Parameter], widen: bool) -> Result<Self> {
+        within("data sets", datasets.len(), 1..=usize::MAX)?;
+        let mut parameters = model.parameters_for(datasets);
+        let notes = parameters.iter().filter_map(|parameter| parameter.note.clone()).collect();
         for range in ranges {
-            let Some(place) = parameters.iter().position(|known| known.name == range.name) else {
-                let names: Vec<&str> = parameters.iter().map(|known| &*known.name).collect();
-                let (name, names) = (&range.name, names.join(", "));
-                return Err(Error::Unsupported(format!("the model has no parameter `{name}`; it has {names}")));
-            };
-            parameters[place] = range.clone();
+            let place = place_of(&parameters, &range.name)?;
+            parameters[place] = Parameter { scale: range.scale.or(parameters[place].scale), ..range.clone() };
         }
-        for Parameter { name, low, high } in &parameters {
-            let name = format!("the range of {name}");
-            if finite(&name, *low)? > finite(&name, *high)? {
-                return Err(Error::parameter(name, format!("must start with its lower end, but is {low} to {high}")));
-            }
+        for parameter in &mut parameters {
+            *parameter = parameter.as_saved();
+            parameter.limits = parameter.limits.filter(|_| widen && parameter.is_free());
+            check_range(parameter)?;
         }
         let free: Vec<usize> = (0..parameters.len()).filter(|&index| parameters[index].is_free()).collect();
         within("free parameters", free.len(), 0..=MAX_FREE)?;
-        within("data sets", datasets.len(), 1..=usize::MAX)?;
-
-        let reweighted = model.as_optimal_sampling(Token).is_some()
-            && datasets.iter().all(|dataset| (2..=MAX_RANKED_ITEMS).contains(&dataset.items()));
-        let swept = free.iter().position(|&index| index == PRIOR_BIAS).filter(|_| reweighted && free.len() > 1);
-        let space = Self { parameters, free, swept };
-        for (dataset, end) in datasets.iter().flat_map(|dataset| [(dataset, 0.0), (dataset, 1.0)]) {
-            model.check(&space.evenly(&vec![end; space.axes()]), dataset).map_err(|error| match error {
-                Error::Parameter { name, problem } if space.parameters.iter().any(|known| known.name == name) => {
+        for (dataset, end) in datasets.iter().flat_map(|dataset| [(dataset, 0), (dataset, 1)]) {
+            let values: Vec<f64> = parameters.iter().map(|parameter| parameter.limits()[end]).collect();
+            model.check(&values, dataset).map_err(|error| match error {
+                Error::Parameter { name, problem } if parameters.iter().any(|known| known.name == name) => {
                     Error::parameter(format!("the range or fixed value of {name}"), problem)
                 }
                 other => other,
             })?;
         }
-        Ok(space)
+        let limits = |&index: &usize| parameters[index].limits().map(|limit| coordinate(&parameters[index], limit));
+        Ok(Self { limits: free.iter().map(limits).collect(), parameters, free, swept: None, notes })
+    }
+
+    /// The same space, swept along the parameter `name` if that is one of several free ones.
+    pub fn sweeping(self, name: Option<&str>) -> Self {
+        let is_swept = |&index: &usize| Some(&*self.parameters[index].name) == name;
+        Self { swept: self.free.iter().position(is_swept).filter(|_| self.axes() > 1), ..self }
     }
 
     pub fn axes(&self) -> usize {
         self.free.len()
     }
 
-    /// The values at a `position` in the unit cube, spaced evenly.
-    pub fn evenly(&self, position: &[f64]) -> Vec<f64> {
-        self.values(position, |Parameter { low, high, .. }, x| low + (high - low) * x)
+    /// The axes along which every step takes a point of its own.
+    pub fn costly_axes(&self) -> usize {
+        self.axes() - usize::from(self.swept.is_some())
     }
 
-    /// The values at a `position` in the unit cube, where positive parameters are spaced by ratio. Ridges
-    /// of a likelihood, such as a cost traded against noise, are straighter that way.
-    pub fn by_ratio(&self, position: &[f64]) -> Vec<f64> {
-        self.values(
-            position,
-            |&Parameter { low, high, .. }, x| {
-                if low > 0.0 { low * (high / low).powf(x) } else { low + (high - low) * x }
-            },
-        )
+    pub fn parameter(&self, axis: usize) -> &Parameter {
+        &self.parameters[self.free[axis]]
     }
 
-    /// The inverse of [`by_ratio`](Self::by_ratio).
-    pub fn position_by_ratio(&self, values: &[f64]) -> Vec<f64> {
-        let along = |&index: &usize| {
-            let (Parameter { low, high, .. }, value) = (&self.parameters[index], values[index]);
-            if *low > 0.0 { (value / low).ln() / (high / low).ln() } else { (value - low) / (high - low) }
-        };
-        self.free.iter().map(along).collect()
+    /// The width of the range along `axis`, on its scale.
+    pub fn width(&self, axis: usize) -> f64 {
+        ends(self.parameter(axis)).1
+    }
+
+    /// The value at `coordinate` along `axis`, or the limit that it lies beyond.
+    pub fn value(&self, axis: usize, coordinate: f64) -> f64 {
+        let (parameter, (middle, width)) = (self.parameter(axis), ends(self.parameter(axis)));
+        match (self.limits[axis], parameter.limits()) {
+            ([end, _], [lowest, _]) if coordinate <= end => lowest,
+            ([_, end], [_, highest]) if coordinate >= end => highest,
+            (_, [lowest, highest]) => parameter.scale().value(middle + width * coordinate).clamp(lowest, highest),
+        }
+    }
+
+    /// Every parameter's value at `position`.
+    pub fn values(&self, position: &[f64]) -> Vec<f64> {
+        self.filled(|axis| self.value(axis, position[axis]))
+    }
+
+    /// Every parameter's value at a place in the unit cube of the ranges, spaced evenly whatever the scales.
+    pub fn evenly(&self, place: &[f64]) -> Vec<f64> {
+        self.filled(|axis| {
+            let Parameter { low, high, .. } = *self.parameter(axis);
+            if place[axis] >= 1.0 { high } else { (low + (high - low) * place[axis]).clamp(low, high) }
+        })
+    }
+
+    /// The values in the middle of the ranges.
+    pub fn middle(&self) -> Vec<f64> {
+        self.values(&vec![0.0; self.axes()])
+    }
+
+    pub fn named(&self, values: &[f64]) -> Result<Values> {
+        Values::new(&self.parameters, values)
+    }
+
+    /// The inverse of [`values`](Self::values).
+    pub fn position(&self, values: &[f64]) -> Vec<f64> {
+        self.free.iter().map(|&index| coordinate(&self.parameters[index], values[index])).collect()
+    }
+
+    pub fn contains(&self, position: &[f64]) -> bool {
+        position.iter().zip(&self.limits).all(|(coordinate, [low, high])| (low..=high).contains(&coordinate))
+    }
+
+    /// Moves `position` to the nearest one within the limits.
+    pub fn clamp(&self, position: &mut [f64]) {
+        position.iter_mut().zip(&self.limits).for_each(|(at, &[low, high])| *at = at.clamp(low, high));
     }
 
     /// Number `index` of a Sobol sequence in the unit cube, scrambled by `seed`.
@@ -102,19 +142,32 @@ impl Space {
         places(position[axis]).into_iter().map(moved).collect()
     }
 
-    fn values(&self, position: &[f64], along: impl Fn(&Parameter, f64) -> f64) -> Vec<f64> {
+    fn filled(&self, along: impl Fn(usize) -> f64) -> Vec<f64> {
         let mut values: Vec<f64> = self.parameters.iter().map(|parameter| parameter.low).collect();
-        for (&index, &x) in self.free.iter().zip(position) {
-            let parameter = &self.parameters[index];
-            values[index] =
-                if x >= 1.0 { parameter.high } else { along(parameter, x).clamp(parameter.low, parameter.high) };
-        }
+        self.free.iter().enumerate().for_each(|(axis, &index)| values[index] = along(axis));
         values
     }
 }
 
-/// A built-in model's `values`, if there is one for each of its parameters.
-pub(super) fn values_of<const COUNT: usize>(values: &[f64]) -> Result<[f64; COUNT]> {
-    let problem = |_| format!("must have one entry for each of the {COUNT} parameters, but has {}", values.len());
-    values.try_into().map_err(problem).map_err(|problem| Error::parameter("values", problem))
+/// The middle and the width of the range, on the scale.
+fn ends(parameter: &Parameter) -> (f64, f64) {
+    let [low, high] = [parameter.low, parameter.high].map(|end| parameter.scale().place(end));
+    (0.5 * (low + high), high - low)
+}
+
+fn coordinate(parameter: &Parameter, value: f64) -> f64 {
+    let (middle, width) = ends(parameter);
+    (parameter.scale().place(value) - middle) / width
+}
+
+fn check_range(parameter: &Parameter) -> Result<()> {
+    let (name, [lowest, highest]) = (format!("the range of {}", parameter.name), parameter.limits());
+    let (low, high) = (finite(&name, parameter.low)?, finite(&name, parameter.high)?);
+    if low > high {
+        return Err(Error::parameter(name, format!("must start with its lower end, but is {low} to {high}")));
+    }
+    if finite(&name, lowest)? > low || finite(&name, highest)? < high {
+        return Err(Error::parameter(name, format!("must lie within its limits, {lowest} to {highest}")));
+    }
+    Ok(())
 }

@@ -1,17 +1,7 @@
-//! Where a Gaussian agent's policy looks, over its beliefs.
+//! Where an agent's policy looks, over its beliefs.
 
 use super::{Panel, Series, measure::EqualBins};
-use crate::{
-    behaviour::Agent,
-    engine::rollout_with,
-    error::Result,
-    mdp::{Action, Belief, MetalevelMdp},
-    models::{Gaussian, Sample, Selection},
-    observer::Progress,
-    policy::Policy,
-    rng::SimRng,
-    trial::Dataset,
-};
+use crate::{behaviour::Tracer, error::Result, observer::Progress, rng::SimRng, trial::Dataset};
 use rayon::prelude::*;
 
 /// Episodes times the square of the number of items, since their length and the cost of a step both grow.
@@ -27,11 +17,7 @@ struct Visit {
 }
 
 /// The map of `agent` on the ratings of `design`; `None` if it never samples.
-pub(super) fn policy_map<P: Policy<Selection<Gaussian>>>(
-    agent: &Agent<Selection<Gaussian>, P>,
-    design: &Dataset,
-    seed: u64,
-) -> Result<Option<Panel>> {
+pub(super) fn policy_map(agent: &dyn Tracer, design: &Dataset, seed: u64) -> Result<Option<Panel>> {
     let count = BUDGET.div_ceil(design.items().pow(2));
     let progress = Progress::start("Mapping the policy", count as u64);
     let episode = |index| visits(agent, design, index, seed).and_then(|visits| progress.advance(1).map(|()| visits));
@@ -55,25 +41,16 @@ pub(super) fn policy_map<P: Policy<Selection<Gaussian>>>(
     Ok(Some(panel.with(Series::tiles("P(item sampled)", (columns.width(), rows.width()), tiles))))
 }
 
-fn visits<P: Policy<Selection<Gaussian>>>(
-    agent: &Agent<Selection<Gaussian>, P>,
-    design: &Dataset,
-    episode: usize,
-    seed: u64,
-) -> Result<Vec<Visit>> {
-    let mut rng = SimRng::stream(seed, episode as u64);
-    let ratings = design.trials()[rng.index(design.trials().len())].ratings();
-    let values: Vec<f64> = ratings.iter().map(|&rating| agent.scale().value(rating)).collect();
-    let world = agent.mdp().initial_belief().sample_world_given(&values, &mut rng)?;
-    let policy = &agent.policies()[episode % agent.policies().len()];
-    let mut visits = Vec::new();
-    rollout_with(agent.mdp(), policy, &world, &mut rng, |belief, action| {
-        let Action::Compute(Sample(sampled)) = action else { return };
-        let (total, others) = (belief.expected_utilities().sum::<f64>(), (values.len() - 1).max(1) as f64);
-        visits.extend(belief.expected_utilities().zip(belief.items()).enumerate().map(|(index, (mean, item))| Visit {
-            relative_mean: mean - (total - mean) / others,
-            precision: item.precision(),
-            is_sampled: index == sampled,
+/// Beliefs are in the units of the prior's spread.
+fn visits(agent: &dyn Tracer, design: &Dataset, episode: usize, seed: u64) -> Result<Vec<Visit>> {
+    let (rng, mut visits, mut unit) = (&mut SimRng::stream(seed, episode as u64), Vec::new(), None);
+    agent.trace(&design.trials()[rng.index(design.trials().len())], episode, rng, &mut |items| {
+        let (total, others) = (items.iter().map(|item| item.mean).sum::<f64>(), (items.len() - 1).max(1) as f64);
+        let (unit, goes_on) = (*unit.get_or_insert(items[0].spread), items.iter().any(|item| item.is_sampled));
+        visits.extend(items.iter().filter(|item| goes_on && item.spread > 0.0).map(|item| Visit {
+            relative_mean: (item.mean - (total - item.mean) / others) / unit,
+            precision: (unit / item.spread).powi(2),
+            is_sampled: item.is_sampled,
         }));
     })?;
     Ok(visits)

@@ -2,10 +2,8 @@
 
 use super::{Figure, Measure, Panel, policy_map::policy_map};
 use crate::{
-    behaviour::Agent,
+    behaviour::Tracer,
     error::{Error, Result},
-    models::{Gaussian, Selection},
-    policy::Policy,
     trial::{Dataset, Simulator, Trial, simulate_like},
 };
 use std::collections::HashMap;
@@ -82,12 +80,7 @@ impl Study {
 
     /// Adds the map of how often `agent` samples an item, by its precision and relative mean, on the
     /// people's trials.
-    pub fn with_policy<P: Policy<Selection<Gaussian>>>(
-        mut self,
-        name: impl Into<String>,
-        agent: &Agent<Selection<Gaussian>, P>,
-        seed: u64,
-    ) -> Result<Self> {
+    pub fn with_policy(mut self, name: impl Into<String>, agent: &dyn Tracer, seed: u64) -> Result<Self> {
         self.policies.extend(policy_map(agent, &self.people, seed)?.map(|panel| (name.into(), panel)));
         Ok(self)
     }

@@ -132,6 +132,26 @@ impl Dataset {
         &self.time_outs
     }
 
+    /// Every trial that was started: those with a choice, and then the time-outs, whose choices mean nothing.
+    #[cfg(feature = "data")]
+    pub(crate) fn started(&self) -> impl Iterator<Item = &Trial> {
+        self.trials.iter().chain(self.time_outs.iter().map(|late| &late.0))
+    }
+
+    /// The same simulated trials under a deadline, which those with over `fixation_ms` on the items have missed.
+    pub fn cut_off(self, deadline_ms: f64, fixation_ms: f64) -> Result<Self> {
+        let time_outs = self.trials.iter().filter_map(|trial| TimeOut::of(trial, fixation_ms)).collect();
+        let in_time = self.filtered(|trial| trial.total_fixation_ms() <= fixation_ms).map_err(|_| {
+            Error::Data(format!("at these values no trial of {} ends before its deadline; use others", self.name))
+        })?;
+        in_time.with_deadline(deadline_ms, time_outs)
+    }
+
+    /// Whether a rating scale was [pinned](Self::with_rating_scale).
+    pub fn has_pinned_scale(&self) -> bool {
+        self.rating_scale.is_some()
+    }
+
     /// The names of the further columns that describe each trial.
     pub fn condition_names(&self) -> &[String] {
         &self.condition_names

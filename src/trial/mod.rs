@@ -154,7 +154,6 @@ impl Trial {
     }
 
     /// The trial as it was put to the subject, for a model to answer.
-    #[cfg(feature = "data")]
     pub(crate) fn unanswered(&self) -> Self {
         Self { fixations: Vec::new(), summed: None, rt_ms: None, ..self.clone() }
     }

@@ -1,7 +1,7 @@
 //! From ratings to values.
 
 use super::Dataset;
-use crate::error::{Result, finite, positive, within};
+use crate::error::{Result, finite, positive};
 
 /// How a rating becomes a true value in the units of the agent's prior: `(rating − origin) / unit`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ impl RatingScale {
     /// rating of 0.
     pub fn of(dataset: &Dataset, prior_bias: f64) -> Result<Self> {
         let Self { origin: mean, unit } = dataset.rating_scale()?;
-        Ok(Self { origin: within("prior_bias", prior_bias, 0.0..=1.0)? * mean, unit })
+        Ok(Self { origin: finite("prior_bias", prior_bias)? * mean, unit })
     }
 
     /// The rating that is worth 0.

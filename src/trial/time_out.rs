@@ -17,6 +17,18 @@ impl TimeOut {
         Trial::new(ratings, 0, fixations).map(Self)
     }
 
+    /// `trial` as far as `total_ms` of fixation, if it lasted longer.
+    pub fn of(trial: &Trial, total_ms: f64) -> Option<Self> {
+        let cut = |left_ms: &mut f64, look: &Fixation| {
+            let kept = (*left_ms > 0.0).then(|| Fixation::new(look.item, look.duration_ms.min(*left_ms)));
+            *left_ms -= look.duration_ms;
+            kept
+        };
+        let fixations = || trial.fixations.iter().scan(total_ms, cut).collect();
+        (trial.total_fixation_ms() > total_ms)
+            .then(|| Self(Trial { choice: 0, fixations: fixations(), ..trial.unanswered() }))
+    }
+
     /// The same time-out, as trial number `id` of `subject`.
     #[must_use]
     pub fn labelled(self, subject: impl Into<Arc<str>>, id: i64) -> Self {

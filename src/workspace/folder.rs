@@ -38,6 +38,16 @@ struct Saved<S> {
     settings: S,
 }
 
+/// What a folder records of its job, and holds every later run to.
+pub trait JobSettings: Serialize + DeserializeOwned {
+    /// Whether these ask for the same job as the `earlier` ones, which an older format wrote differently.
+    fn continues(&self, _earlier: &Self) -> bool {
+        false
+    }
+}
+
+impl JobSettings for Value {}
+
 /// What a run does in the folder, which decides who may be there beside it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -57,7 +67,7 @@ pub(super) struct Folder {
 
 impl Folder {
     /// Takes the folder for a whole run, or for a part beside the others.
-    pub fn claim<S: Serialize + DeserializeOwned>(path: &Path, settings: &S, role: Role) -> Result<Self> {
+    pub fn claim<S: JobSettings>(path: &Path, settings: &S, role: Role) -> Result<Self> {
         if !path.join(SETTINGS).exists() {
             refuse_if_occupied(path)?;
         }
@@ -76,6 +86,7 @@ impl Folder {
         // Shards that start together take turns here, so that the first one's settings stand.
         let _turn = lock(path, ".lock-settings", |file| file.lock().map_err(TryLockError::Error))?;
         match settings_of::<S>(path)? {
+            Some(earlier) if settings.continues(&earlier) => {}
             Some(earlier) => require_same(path, &earlier, settings)?,
             None => save_settings(path, settings)?,
         }

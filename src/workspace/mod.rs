@@ -6,6 +6,7 @@ mod round;
 mod shard;
 mod slurm;
 
+pub use folder::JobSettings;
 pub use round::{Reached, Round};
 pub use shard::Shard;
 pub use slurm::{Slurm, Submission};
@@ -68,17 +69,17 @@ impl Workspace {
     /// that holds anything else is refused, and so is one that another run is using.
     pub fn open<S>(path: impl AsRef<Path>, settings: &S, shard: Option<Shard>) -> Result<Self>
     where
-        S: Serialize + DeserializeOwned,
+        S: JobSettings,
     {
         Self::open_as(path.as_ref(), settings, shard.map_or(Role::Whole, Role::Shard))
     }
 
     /// As [`open`](Self::open), for [`Slurm::submit`]: shards may be at work in the folder meanwhile.
-    pub fn open_to_submit<S: Serialize + DeserializeOwned>(path: impl AsRef<Path>, settings: &S) -> Result<Self> {
+    pub fn open_to_submit<S: JobSettings>(path: impl AsRef<Path>, settings: &S) -> Result<Self> {
         Self::open_as(path.as_ref(), settings, Role::Submitter)
     }
 
-    fn open_as<S: Serialize + DeserializeOwned>(path: &Path, settings: &S, role: Role) -> Result<Self> {
+    fn open_as<S: JobSettings>(path: &Path, settings: &S, role: Role) -> Result<Self> {
         Ok(Self { folder: Some(Folder::claim(path, settings, role)?), role, ..Self::in_memory() })
     }
 
@@ -133,6 +134,17 @@ impl Workspace {
             self.run_shard(round.clone(), task)?;
         }
         self.stop_at(round.clone())
+    }
+
+    /// Within [`until_round`](Self::until_round), stops a run that is no shard if `round` is unfinished. That spares
+    /// it the work that only the round's tasks need.
+    pub fn await_round(&self, round: &Round) -> Result<()> {
+        let waits = self.is_to_stop() && !matches!(self.role, Role::Shard(_));
+        if waits && round.tasks.clone().any(|number| self.is_left(round, number)) {
+            self.stop_at(round.clone())
+        } else {
+            Ok(())
+        }
     }
 
     /// Says that no round follows. Within [`until_round`](Self::until_round) this stops a run that shares the

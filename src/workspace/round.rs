@@ -37,6 +37,11 @@ impl Round {
         self.tasks.is_empty()
     }
 
+    /// Whether no task of its stage comes before it.
+    pub fn is_first(&self) -> bool {
+        self.tasks.start == 0
+    }
+
     pub(super) fn share_of(&self, shard: Shard) -> impl Iterator<Item = usize> {
         shard.tasks(self.len()).map(|place| self.tasks.start + place)
     }

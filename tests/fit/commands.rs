@@ -55,7 +55,8 @@ fn traces_tell_the_story_of_the_simulated_trials() {
 fn a_fits_folder_alone_drives_the_other_commands() {
     let study = Study::new();
     let (by_subject, addm, out) = (study.path("subjects"), study.path("addm"), study.path("simulated.csv"));
-    let fitted = json(&study.job("fit", &by_subject, &["--by", "subject", "--points", "4", "--seed", "1"]));
+    let fitted =
+        json(&study.job("fit", &by_subject, &["--by", "subject", "--search", "sobol", "--points", "4", "--seed", "1"]));
     let rival = json(&study.job("fit", &addm, &["--model", "addm", "--seed", "1"]));
     fs::remove_file(&study.trials).unwrap();
 
@@ -102,6 +103,11 @@ fn bad_flags_are_named() {
     refuse(&["likelihood", trials, "--model", "addm", "--method", "reweight"], &["--method"]);
     refuse(&["fit", trials, "--out", out, "--fix", "gamma=1"], &["gamma", "prior_bias"]);
     refuse(&["fit", trials, "--out", out, "--fix", "beta"], &["beta=364"]);
+    refuse(&["fit", trials, "--out", out, "--fix", "beta=1", "--fix", "beta=2"], &["--fix", "beta twice"]);
+    refuse(&["fit", trials, "--out", out, "--fix", "beta=9", "--range", "beta=100:200"], &["--fix", "--range"]);
+    refuse(&["fit", trials, "--out", out, "--model", "addm", "--optimizer", "ucb"], &["--optimizer", "another model"]);
+    refuse(&["predict", trials, "--policy", "optimal", "--optimizer", "ucb"], &["--optimizer", "--policy"]);
+    refuse(&["reproduce", "b", "--out", out, "--optimizer", "ucb"], &["--optimizer", "a, d, e"]);
     refuse(&["recover", trials, "--out", out, "--truths", "1"], &["--truths"]);
     refuse(&["merge", out], &["settings.json"]);
 }

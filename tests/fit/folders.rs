@@ -13,7 +13,7 @@ fn start(arguments: &[&str], out: &str) -> Child {
     let mut child = command(arguments).args(["--threads", "1"]).stdout(Stdio::null()).spawn().unwrap();
     let has_task = || {
         let mut saved = fs::read_dir(Path::new(out).join("checkpoints")).into_iter().flatten().flatten();
-        saved.any(|entry| entry.file_name().to_str().unwrap().starts_with(['p', 'r']))
+        saved.any(|entry| entry.file_name().to_str().unwrap().starts_with('p'))
     };
     while !has_task() {
         assert!(child.try_wait().unwrap().is_none(), "the job ended before it could be interrupted");
@@ -40,7 +40,8 @@ fn a_killed_fit_resumes_to_the_bytes_of_an_unbroken_one_on_other_threads() {
     // No seed was given, so the second run must take that of the first.
     let seed = json(&[&arguments[..], &["--threads", "5"]].concat())["seed"].to_string();
     succeed(&[&study.job("fit", &unbroken, &few)[..], &["--seed", &seed, "--threads", "2"]].concat());
-    let names = ["estimates.csv", "fit.json", "log_likelihood.csv", "points.csv", "settings.json", "trials-1.csv"];
+    let names =
+        ["draws.csv", "estimates.csv", "fit.json", "log_likelihood.csv", "points.csv", "settings.json", "trials-1.csv"];
     assert!(files(&broken).keys().eq(names));
     assert_eq!(files(&broken), files(&unbroken));
 }
@@ -82,11 +83,42 @@ fn shards_merge_to_the_bytes_of_a_single_run_even_after_a_kill() {
 }
 
 #[test]
+fn shards_divide_as_many_rounds_as_they_are_run_for_and_end_in_the_same_bytes() {
+    let (study, model) = (Study::new(), ["--model", "addm", "--seed", "1", "--hierarchical", "--draws", "20"]);
+    let [whole, once, twice] = ["whole", "once", "twice"].map(|name| study.path(name));
+    succeed(&[&study.job("fit", &whole, &model)[..], &["--threads", "1"]].concat());
+    for (out, rounds) in [(&once, 1), (&twice, 2)] {
+        let mut done = 0;
+        for shard in ["1/2", "2/2"].repeat(rounds) {
+            succeed(&[&study.job("fit", out, &model)[..], &["--shard", shard]].concat());
+            let now = fs::read_dir(Path::new(out).join("checkpoints")).unwrap().count();
+            assert!(std::mem::replace(&mut done, now) < now);
+        }
+        succeed(&["merge", out, "--threads", "3"]);
+        assert_eq!(files(out), files(&whole));
+    }
+}
+
+#[test]
+fn resuming_restores_every_table_of_a_finished_fit() {
+    let study = Study::new();
+    let out = study.path("fit");
+    succeed(&study.job("fit", &out, &["--model", "addm", "--seed", "1"]));
+    let before = files(&out);
+    for table in ["draws.csv", "estimates.csv", "log_likelihood.csv", "points.csv"] {
+        fs::remove_file(Path::new(&out).join(table)).unwrap();
+    }
+    succeed(&["resume", &out]);
+    assert_eq!(files(&out), before);
+}
+
+#[test]
 fn shards_of_a_recovery_merge_from_folders_of_their_own() {
     let study = Study::new();
     let [whole, first, second, other, merged] = ["whole", "1", "2", "other", "merged"].map(|name| study.path(name));
-    let run =
-        |out, more: &[&str]| succeed(&study.job("recover", out, &[&["--truths", "3", "--points", "4"], more].concat()));
+    let run = |out, more: &[&str]| {
+        succeed(&study.job("recover", out, &[&["--truths", "3", "--points", "4", "--search", "sobol"], more].concat()))
+    };
     run(&whole, &["--seed", "1"]);
     run(&first, &["--seed", "1", "--shard", "1/2"]);
     run(&second, &["--seed", "1", "--shard", "2/2"]);
@@ -104,6 +136,5 @@ fn impossible_shards_are_refused_before_anything_is_written() {
     for shard in ["0/4", "5/4", "2"] {
         refuse(&study.job("fit", &out, &["--shard", shard]), &["I/N", shard]);
     }
-    refuse(&study.job("fit", &out, &["--shard", "1/2", "--search", "adaptive"]), &["--search", "sobol"]);
     assert!(!Path::new(&out).exists());
 }

@@ -69,6 +69,43 @@ fn checkpoints_are_taken_up() {
 }
 
 #[test]
+fn an_unfinished_sobol_fit_ends_by_the_estimator_that_it_began_with() {
+    let (finished, folder) = resume("unfinished-fit");
+    let points = fs::read_to_string(folder.path().join("points.csv")).unwrap();
+    let cells = |line: &str| line.split(',').map(|cell| cell.parse().unwrap()).collect();
+    let mut rows: Vec<Vec<f64>> = points.lines().skip(1).map(cells).collect();
+    rows.sort_by(|a, b| b[6].total_cmp(&a[6]));
+    let best_three = rows[..3].iter().map(|row| row[5]).sum::<f64>() / 3.0;
+    approx::assert_relative_eq!(number(&finished["estimates"]["prior_bias"]["mean"]), best_three, max_relative = 1e-12);
+}
+
+#[test]
+fn an_unfinished_adaptive_fit_is_run_again_and_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["settings.json", "trials-1.csv"] {
+        fs::copy(saved("fit-addm").join(name), folder.path().join(name)).unwrap();
+    }
+    let output = cli::succeed(&["resume", folder.path().to_str().unwrap()]);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("run again"));
+    assert!(Fit::load(folder.path()).unwrap().estimates()[0].interval.is_some());
+}
+
+#[test]
+fn the_first_command_shows_a_finished_fit_again_and_restores_its_tables() {
+    let (resumed, folder) = resume("fit-addm");
+    let (out, data) = (folder.path().join("fit"), folder.path().join("simulated.csv"));
+    copy(&saved("fit-addm"), &out);
+    fs::copy(saved("fit-addm/trials-1.csv"), &data).unwrap();
+    fs::remove_file(out.join("estimates.csv")).unwrap();
+    let again =
+        cli::json(&["fit", data.to_str().unwrap(), "--model", "addm", "--quick", "--out", out.to_str().unwrap()]);
+    assert_eq!(again["estimates"], resumed["estimates"]);
+    for name in ["estimates.csv", "fit.json"] {
+        assert_eq!(fs::read(out.join(name)).unwrap(), fs::read(saved("fit-addm").join(name)).unwrap());
+    }
+}
+
+#[test]
 fn a_recovery_and_a_figure_open() {
     let expected = &json_in("recovery/recovery.json")["designs"][0]["parameters"][0];
     assert_eq!(resume("recovery").0["designs"][0]["parameters"]["sigma"]["bias"], expected["bias"]);
@@ -79,7 +116,7 @@ fn a_recovery_and_a_figure_open() {
 fn a_newer_format_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let [fit, policies] = ["fit.json", "policies.json"].map(|name| folder.path().join(name));
-    [&fit, &policies].into_iter().for_each(|path| fs::write(path, r#"{"format": 2, "all": "new"}"#).unwrap());
-    cli::refuse(&["predict", "--fit", folder.path().to_str().unwrap()], &["format 2", "upgrade"]);
-    cli::refuse(&["evaluate", "--policies", policies.to_str().unwrap()], &["format 2", "upgrade"]);
+    [&fit, &policies].into_iter().for_each(|path| fs::write(path, r#"{"format": 99, "all": "new"}"#).unwrap());
+    cli::refuse(&["predict", "--fit", folder.path().to_str().unwrap()], &["format 99", "upgrade"]);
+    cli::refuse(&["evaluate", "--policies", policies.to_str().unwrap()], &["format 99", "upgrade"]);
 }

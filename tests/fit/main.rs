@@ -7,11 +7,16 @@ mod common;
 mod glancing;
 
 mod commands;
+mod conditions;
+mod estimates;
 mod folders;
 mod formats;
 mod human;
 mod likelihood;
+mod own_model;
 mod safety;
+mod scales;
 mod search;
 mod slurm;
 mod study;
+mod timing;

@@ -76,7 +76,8 @@ fn an_estimate_beyond_its_range_is_flagged() {
 fn a_group_too_small_to_fit_is_reported_beside_the_others() {
     let all = glances(2, 3, 1);
     let datasets = [all.with_trials(all.trials()[..206].to_vec()).unwrap()];
-    let fit = fit(&Glancing, &datasets, FitSettings::new(1).by("subject").points(16).simulations(400));
+    let fit =
+        fit(&Glancing, &datasets, FitSettings::new(1).by("subject").search(Search::Sobol).points(16).simulations(400));
     assert_eq!(Vec::from_iter(fit.groups.iter().map(|group| group.is_fitted())), [true, true, false]);
     let warnings: Vec<&str> = fit.groups.iter().filter_map(|group| group.warning.as_deref()).collect();
     assert!(warnings[0].starts_with("noisy") && warnings[2].starts_with("not fitted"));
@@ -98,6 +99,10 @@ fn a_comparison_favours_the_true_values_and_refuses_other_data() {
     let elsewhere = fit(&Glancing, &others, at(4.0));
     let error = compare(&[("right", &right), ("elsewhere", &elsewhere)], &datasets, 1).unwrap_err();
     assert!(error.to_string().contains("different data"));
+
+    let rough = right.rescored(&Glancing, &datasets, 100, 1).unwrap();
+    let error = compare(&[("right", &right), ("rough", &rough)], &datasets, 1).unwrap_err();
+    assert!(error.to_string().contains("unlike numbers of simulations"));
 }
 
 #[test]
@@ -120,11 +125,11 @@ fn bad_input_is_named_before_the_search() {
         (with(|trial| trial.id() < 9).unwrap(), settings.clone(), "too few trials"),
         (with(|trial| trial.id() % 2 == 1).unwrap(), settings.clone(), "no trial with an even id"),
         (data.with_trials(vec![Trial::new(&[2.0, 2.0], 0, []).unwrap(); 30]).unwrap(), settings.clone(), "never vary"),
-        (data.clone(), settings.clone().fix("gamma", 1.0), "no parameter `gamma`; it has sigma"),
+        (data.clone(), settings.clone().fix("gamma", 1.0), "no parameter \"gamma\"; it has sigma"),
         (data.clone(), settings.clone().fix("sigma", -1.0), "sigma must be a positive number"),
         (data.clone(), settings.clone().range("beta", 9.0, 1.0), "lower end"),
         (data.clone(), settings.clone().range("prior_bias", 0.0, f64::NAN), "finite"),
-        (data.clone(), settings.clone().by("mood"), "`mood`"),
+        (data.clone(), settings.clone().by("mood"), "\"mood\""),
         (data.clone(), settings.clone().points(1 << 20), "65536"),
     ];
     for (dataset, settings, words) in cases {

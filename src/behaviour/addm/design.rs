@@ -24,7 +24,7 @@ pub fn every_combination(dataset: &Dataset, max_gap: Option<f64>) -> Result<Data
         ))
     })?;
     let combination = |index: usize| (0..items).rev().map(|item| levels[index / base.pow(item) % base]).collect();
-    let is_close = |ratings: &Vec<f64>| ratings.iter().all(|a| ratings.iter().all(|b| a - b <= max_gap));
+    let is_close = |ratings: &Vec<f64>| ratings.iter().all(|a| ratings.iter().all(|b| a - b <= max_gap * (1.0 + 1e-9)));
     let trials = (0..count).map(combination).filter(is_close).zip(1..);
     let trials = trials.map(|(ratings, id)| Ok(Trial { id, ..Trial::new(&ratings, 0, [])? }));
     Dataset::new(name, trials.collect::<Result<_>>()?)

@@ -9,6 +9,8 @@ use std::{collections::HashMap, sync::Arc};
 
 /// A pool with fewer fixations gives way to a wider one.
 const MIN_POOL: usize = 10;
+/// Ratings are compared in whole steps, so many to their standard deviation, lest rounding part equal gaps.
+const STEPS: f64 = 1e6;
 
 /// Where people look next and for how long, whatever the evidence. Clones share their pools.
 ///
@@ -26,6 +28,7 @@ pub struct FixationProcess(Arc<Pools>);
 #[derive(Debug)]
 struct Pools {
     items: usize,
+    step: f64,
     targets: HashMap<Situation, Vec<usize>>,
     /// For first, second and later fixations: what each duration depends on, in order, with the duration.
     durations: [Vec<(f64, f64)>; 3],
@@ -51,7 +54,7 @@ impl FixationProcess {
         }
         let mut targets: HashMap<_, Vec<_>> = HashMap::new();
         let mut durations: [Vec<_>; 3] = Default::default();
-        let mut finals = Vec::new();
+        let (mut finals, step) = (Vec::new(), Some(dataset.rating_sd()).filter(|&sd| sd > 0.0).unwrap_or(1.0) / STEPS);
         for Trial { ratings, fixations, .. } in dataset.trials() {
             let mut gaze = Gaze::new(ratings);
             for (position, &Fixation { item, duration_ms }) in fixations.iter().enumerate() {
@@ -60,7 +63,7 @@ impl FixationProcess {
                     targets.entry(situation).or_default().push(target);
                 }
                 let pool = if position + 1 < fixations.len() { &mut durations[gaze.stage()] } else { &mut finals };
-                pool.extend((duration_ms > 0.0).then(|| (duration_key(ratings, item), duration_ms)));
+                pool.extend((duration_ms > 0.0).then(|| (duration_key(ratings, item, step), duration_ms)));
                 gaze.move_to(item);
             }
         }
@@ -74,7 +77,7 @@ impl FixationProcess {
             }
             pool.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
-        Ok(Self(Arc::new(Pools { items, targets, durations })))
+        Ok(Self(Arc::new(Pools { items, step, targets, durations })))
     }
 
     /// The number of items in the trials that it came from.
@@ -82,9 +85,22 @@ impl FixationProcess {
         self.0.items
     }
 
+    /// Fixations on items with these `ratings` that last `total_ms` in all.
+    #[cfg(feature = "data")]
+    pub(crate) fn draw(&self, ratings: &[f64], total_ms: f64, rng: &mut SimRng) -> Vec<Fixation> {
+        let (mut scanner, mut left_ms, mut fixations) = (self.scanner(ratings), total_ms, Vec::new());
+        while left_ms > 0.0 {
+            let Fixation { item, duration_ms } = scanner.next(rng);
+            fixations.push(Fixation::new(item, duration_ms.min(left_ms)));
+            left_ms -= duration_ms;
+        }
+        fixations
+    }
+
     /// The process for trials with these ratings, one for each item.
     pub(super) fn scanner(&self, ratings: &[f64]) -> Scanner<'_> {
-        let pools = |item| self.0.durations.each_ref().map(|pool| nearest(pool, duration_key(ratings, item)));
+        let pools =
+            |item| self.0.durations.each_ref().map(|pool| nearest(pool, duration_key(ratings, item, self.0.step)));
         Scanner {
             targets: &self.0.targets,
             durations: (0..ratings.len()).map(pools).collect(),
@@ -93,8 +109,8 @@ impl FixationProcess {
     }
 }
 
-fn duration_key(ratings: &[f64], item: usize) -> f64 {
-    if let [left, right] = ratings { (left - right).abs() } else { ratings[item] }
+fn duration_key(ratings: &[f64], item: usize, step: f64) -> f64 {
+    (if let [left, right] = ratings { (left - right).abs() } else { ratings[item] } / step).round()
 }
 
 /// The entries within the least distance of `key` that takes in enough of them.
@@ -103,7 +119,8 @@ fn nearest(pool: &[(f64, f64)], key: f64) -> &[(f64, f64)] {
     let neighbours = &pool[middle.saturating_sub(MIN_POOL)..pool.len().min(middle + MIN_POOL)];
     let mut distances: Vec<f64> = neighbours.iter().map(|entry| (entry.0 - key).abs()).collect();
     distances.sort_by(f64::total_cmp);
-    let radius = distances[distances.len().min(MIN_POOL) - 1];
+    // Keys that are equally far may be rounded two steps apart.
+    let radius = distances[distances.len().min(MIN_POOL) - 1] + 2.0;
     &pool[pool.partition_point(|entry| key - entry.0 > radius)..pool.partition_point(|entry| entry.0 - key <= radius)]
 }
 

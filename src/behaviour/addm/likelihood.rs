@@ -6,11 +6,11 @@
 //! between. Everything is a logarithm, because a fit visits parameters under which a trial is all but
 //! impossible.
 
-use super::Parameters;
+use super::{Parameters, sines};
 use crate::{
     error::{Error, Result},
     math::passage,
-    trial::Trial,
+    trial::{TimeOut, Trial},
 };
 
 /// Bounds on the number of grid cells between the two bounds.
@@ -21,9 +21,9 @@ const MIN_TIME: f64 = (2.0 / MAX_CELLS as f64) * (2.0 / MAX_CELLS as f64);
 
 /// A stretch of constant drift towards the chosen item's bound.
 #[derive(Clone, Copy)]
-struct Stretch {
-    time: f64,
-    drift: f64,
+pub(super) struct Stretch {
+    pub time: f64,
+    pub drift: f64,
 }
 
 impl Parameters {
@@ -33,6 +33,31 @@ impl Parameters {
     /// It is finite for every trial of two items, and an error for any other. A trial with no fixation time
     /// says nothing about the parameters, and scores 0.
     pub fn log_likelihood(&self, trial: &Trial) -> Result<f64> {
+        let stretches = self.stretches(trial)?;
+        let driftless = match stretches[..] {
+            [] => return Ok(0.0),
+            [only] => passage::ln_density(1.0, only.time),
+            [.., last] => sines::log_passage(&stretches)
+                .unwrap_or_else(|| log_through(&stretches, |distance| passage::ln_density(distance, last.time))),
+        };
+        Ok(driftless + log_weight(&stretches) + (1000.0 * self.sigma.powi(2)).ln())
+    }
+
+    /// The log probability that no choice is made before the fixations of a trial of two items end.
+    pub fn log_survival(&self, late: &TimeOut) -> Result<f64> {
+        let mut stretches = self.stretches(&late.0)?;
+        let Some(last) = stretches.pop() else { return Ok(0.0) };
+        let survival = |distance| passage::ln_survival(distance, last.drift, last.time);
+        if stretches.is_empty() {
+            return Ok(survival(1.0));
+        }
+        // The survival has the whole weight of the last drift.
+        stretches.push(Stretch { drift: 0.0, ..last });
+        Ok((log_through(&stretches, survival) + log_weight(&stretches)).min(0.0))
+    }
+
+    /// The trial's fixations, joined where the drift stays the same or one is too brief to resolve.
+    fn stretches(&self, trial: &Trial) -> Result<Vec<Stretch>> {
         if trial.ratings.len() != 2 {
             return Err(Error::Unsupported(format!(
                 "the first-passage likelihood is for two items, not {}; use the summary likelihood",
@@ -42,16 +67,6 @@ impl Parameters {
         if trial.sequence().is_none() {
             return Err(Error::Unsupported(format!("this likelihood needs fixations, and not {}", trial.gaze())));
         }
-        let stretches = self.stretches(trial);
-        let Some((first, last)) = stretches.first().zip(stretches.last()) else { return Ok(0.0) };
-        let driftless =
-            if stretches.len() == 1 { passage::ln_density(1.0, last.time) } else { log_passage_through(&stretches) };
-        let drag: f64 = stretches.iter().map(|stretch| 0.5 * stretch.drift.powi(2) * stretch.time).sum();
-        Ok(driftless + first.drift - drag + (1000.0 * self.sigma.powi(2)).ln())
-    }
-
-    /// The trial's fixations, joined where the drift stays the same or one is too brief to resolve.
-    fn stretches(&self, trial: &Trial) -> Vec<Stretch> {
         let variance = self.sigma.powi(2);
         let mut stretches: Vec<Stretch> = Vec::with_capacity(trial.fixations.len());
         for fixation in trial.fixations.iter().filter(|fixation| fixation.duration_ms > 1e-50) {
@@ -65,15 +80,20 @@ impl Parameters {
                 _ => stretches.push(Stretch { time, drift }),
             }
         }
-        stretches
+        Ok(stretches)
     }
 }
 
-/// The log density of first passage from the middle at the end of two or more stretches, with the weight
-/// of each change of drift.
+/// The part of Girsanov's weight that is the same for every path.
+fn log_weight(stretches: &[Stretch]) -> f64 {
+    stretches[0].drift - stretches.iter().map(|stretch| 0.5 * stretch.drift.powi(2) * stretch.time).sum::<f64>()
+}
+
+/// The log probability of going from the middle through two or more stretches, with the weight of each change of
+/// drift. `ending` gives the log probability of the last stretch, from each distance.
 ///
 /// The integrands vanish quadratically at both bounds, so the trapezoid rule is of fourth order.
-fn log_passage_through(stretches: &[Stretch]) -> f64 {
+fn log_through(stretches: &[Stretch], ending: impl Fn(f64) -> f64) -> f64 {
     let tilts: Vec<f64> = stretches.windows(2).map(|pair| pair[1].drift - pair[0].drift).collect();
     let needs = stretches.iter().map(|each| 10.0 / each.time.sqrt()).chain(tilts.iter().map(|tilt| 14.0 * tilt.abs()));
     let cells = (needs.fold(0.0, f64::max) as usize).clamp(MIN_CELLS, MAX_CELLS).next_multiple_of(2);
@@ -88,8 +108,7 @@ fn log_passage_through(stretches: &[Stretch]) -> f64 {
             density = Kernel::new(stretches[index].time, cells).carry(&density);
         }
     }
-    let last = stretches[tilts.len()].time;
-    (1..).zip(&mut density).for_each(|(node, log)| *log += passage::ln_density(distance(node), last));
+    (1..).zip(&mut density).for_each(|(node, log)| *log += ending(distance(node)));
     log_sum(&density) + tilts.len() as f64 * width.ln()
 }
 
@@ -157,6 +176,21 @@ mod tests {
     use super::*;
     use crate::math::passage::LONG_TIME;
     use approx::assert_abs_diff_eq;
+
+    #[test]
+    fn the_sines_agree_with_the_grid_wherever_they_answer() {
+        let (rng, mut answered) = (&mut crate::rng::SimRng::new(1), 0);
+        for _ in 0..2000 {
+            let (count, strength) = (2 + rng.index(6), 4.0 * rng.uniform());
+            let stretch = |_| Stretch { time: 0.1 * (1.2 * rng.normal()).exp(), drift: strength * rng.normal() };
+            let stretches: Vec<Stretch> = (0..count).map(stretch).collect();
+            let Some(fast) = sines::log_passage(&stretches) else { continue };
+            let plain = log_through(&stretches, |distance| passage::ln_density(distance, stretches[count - 1].time));
+            assert_abs_diff_eq!(fast, plain, epsilon = 1e-3);
+            answered += 1;
+        }
+        assert!(answered > 1000, "{answered}");
+    }
 
     #[test]
     fn carrying_plain_numbers_agrees_with_carrying_logs() {

@@ -21,6 +21,7 @@ mod design;
 mod fixations;
 mod likelihood;
 mod simulator;
+mod sines;
 
 pub use design::every_combination;
 pub use fixations::FixationProcess;
@@ -42,8 +43,13 @@ impl Parameters {
 
     /// Checks that `d` and `theta` are from 0 to 1, and `sigma` from 0.0001 to 10.
     pub fn new(d: f64, theta: f64, sigma: f64) -> Result<Self> {
+        Self::for_ratings(d, theta, sigma, 1.0)
+    }
+
+    /// As [`new`](Self::new), for ratings that are spread `size` times as widely as the published ones.
+    pub(crate) fn for_ratings(d: f64, theta: f64, sigma: f64, size: f64) -> Result<Self> {
         Ok(Self {
-            d: within("d", d, 0.0..=1.0)?,
+            d: within("d", d, 0.0..=size.recip().max(1.0))?,
             theta: within("theta", theta, 0.0..=1.0)?,
             sigma: within("sigma", sigma, 0.0001..=10.0)?,
         })
@@ -62,6 +68,14 @@ impl Parameters {
     /// The standard deviation, over one millisecond, of the noise in one item's lead over another.
     pub fn sigma(&self) -> f64 {
         self.sigma
+    }
+
+    /// The parameters at which continuous time ends trials as steps of 1 ms do at these. A step overshoots the bound,
+    /// by 0.58 of its noise on average (Siegmund, 1979), which is as if the bound were that much further.
+    #[must_use]
+    pub fn in_continuous_time(self) -> Self {
+        let bound = 1.0 + 0.5826 * self.sigma;
+        Self { d: self.d / bound, sigma: self.sigma / bound, ..self }
     }
 
     /// The evidence that an item gains in a millisecond.

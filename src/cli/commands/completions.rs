@@ -14,8 +14,8 @@ pub struct Flags {
     shell: clap_complete::Shell,
 }
 
-pub fn run(flags: &Flags, _: &Context) -> Result<()> {
+pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(flags.shell, &mut crate::cli::grammar(), "metamdp", &mut script);
+    clap_complete::generate(flags.shell, &mut crate::cli::grammar(&context.registry), "metamdp", &mut script);
     print(String::from_utf8_lossy(&script).trim_end())
 }

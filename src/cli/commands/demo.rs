@@ -1,16 +1,14 @@
 //! `metamdp demo`.
 
 use crate::{
-    cli::{
-        context::Context,
-        predictor::{BuiltIn, Predictor},
-        reporter::Reporter,
-        terminal::note,
-    },
+    cli::context::Context,
     data::write_trials,
     error::Result,
     files::{Guard, Table},
-    fit::{FitSettings, Fitting, OptimalSampling, SamplingParameters, simulated_dataset},
+    fit::{FitSettings, Fitting},
+    job::{Predictor, Registry, Reporter, SimulationSettings},
+    observer::inform,
+    people::{SamplingParameters, simulated_design},
     report::Report,
     rng::SimRng,
     trial::Subset,
@@ -36,14 +34,17 @@ pub fn outputs(flags: &Flags) -> Guard {
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let [of_data, of_fit, of_report] = [0, 1, 2].map(|part| SimRng::subseed(context.seed(), part));
-    note("Simulating 20 subjects who choose among three items, at the published parameters");
-    let datasets = [simulated_dataset(3, of_data)?];
+    let design = [simulated_design(3, of_data)?];
+    Report::guard_for(&flags.out, &design).check()?;
+    let mut models = Registry::default().at_defaults(&design)?;
+    let (_, published) = models.remove(0);
+    inform("Simulating 20 subjects who choose among three items, at the published parameters");
+    let datasets = published.simulate(&design, &SimulationSettings::default(), of_data)?;
     let trials = flags.out.join(TRIALS);
     write_trials(&trials, &datasets)?;
 
-    note("Fitting the optimal-sampling model to their even trials, with the quick settings");
-    let model = BuiltIn::OptimalSampling(OptimalSampling::new());
-    let fitting = Fitting::new(model.model(), &datasets, FitSettings::new(of_fit).quick(true))?;
+    inform("Fitting the optimal-sampling model to their even trials, with the quick settings");
+    let fitting = Fitting::new(&**published.model(), &datasets, FitSettings::new(of_fit).quick(true))?;
     let fit = fitting.run(&Workspace::in_memory().expecting(fitting.tasks()))?;
     let (mut table, mut estimates) = (Table::new(["parameter", "true value", "estimate", "sd"]), Map::new());
     for (estimate, truth) in fit.estimates().iter().zip(SamplingParameters::PUBLISHED.values()) {
@@ -51,10 +52,12 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
         estimates.insert(estimate.name.clone(), json!({ "truth": truth, "mean": estimate.mean, "sd": estimate.sd }));
     }
 
-    note("Drawing the fit and the aDDM beside their odd trials\n");
-    let ([_, addm], log_likelihood) = (Predictor::published(), fit.log_likelihood());
-    let fitted = Predictor::fitted(model, fit, datasets.to_vec());
-    let models = vec![("Optimal sampling (fitted)".into(), fitted), ("aDDM (published)".into(), addm)];
+    inform("Drawing the fit and the aDDM beside their odd trials\n");
+    let log_likelihood = fit.log_likelihood();
+    models.insert(
+        0,
+        ("Optimal sampling (fitted)".into(), Predictor::fitted(published.model().clone(), fit, datasets.clone())),
+    );
     let report = Reporter { models, trials: Subset::Odd, is_simulated: true }.report(&datasets, of_report)?;
     let page = report.with_title("Models beside simulated subjects").save(&flags.out, of_report)?;
     let json = json!({ "data": "simulated", "estimates": estimates, "log_likelihood": log_likelihood, "trials": trials, "report": page });

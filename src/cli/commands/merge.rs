@@ -1,13 +1,14 @@
 //! `metamdp merge`.
 
 use crate::{
-    cli::{context::Context, jobs::Job},
+    cli::context::Context,
     error::Result,
     files::Guard,
+    job::{self, Job},
 };
 use std::path::PathBuf;
 
-/// Join the shards of a job into its results, or name those that are missing
+/// Join the shards of a job and finish it, or name those that are missing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  metamdp fit trials.csv --shard 1/2 --out fit\n  \
                         metamdp fit trials.csv --shard 2/2 --out fit\n  metamdp merge fit")]
@@ -21,12 +22,12 @@ pub struct Flags {
 }
 
 pub fn outputs(flags: &Flags) -> Guard {
-    Job::guard(&flags.out.clone().unwrap_or_else(|| Job::find(&flags.folders[0]).unwrap_or_default()))
+    job::guard(&flags.out.clone().unwrap_or_else(|| job::find(&flags.folders[0]).unwrap_or_default()))
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    let folders = flags.folders.iter().map(|folder| Job::find(folder)).collect::<Result<Vec<_>>>()?;
-    let job = Job::load(&folders[0])?;
+    let folders = flags.folders.iter().map(|folder| job::find(folder)).collect::<Result<Vec<_>>>()?;
+    let job = Job::open(&folders[0], &context.registry)?;
     context.keep_seed(job.seed())?;
-    job.merge(&folders, flags.out.as_ref().unwrap_or(&folders[0]))?.show(context)
+    context.show_outcome(&job.merge(&folders, flags.out.as_ref().unwrap_or(&folders[0]))?)
 }

@@ -62,6 +62,7 @@ mod likelihood;
 mod map;
 mod merge;
 mod optimize;
+mod power;
 mod predict;
 mod recover;
 mod report;
@@ -88,6 +89,7 @@ commands! {
     Likelihood => likelihood,
     Fit => fit + outputs,
     Recover => recover + outputs,
+    Power => power + outputs,
     Resume => resume + outputs,
     Merge => merge + outputs,
     Compare => compare,

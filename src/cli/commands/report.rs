@@ -1,9 +1,13 @@
 //! `metamdp report`.
 
 use crate::{
-    cli::{context::Context, flags::data::DataFlags, predictor::Predictor, reporter::Reporter},
+    cli::{
+        context::Context,
+        flags::{data::DataFlags, people::ScaleFlags},
+    },
     error::Result,
     files::Guard,
+    job::{Predictor, Reporter},
     report::Report,
 };
 use serde_json::json;
@@ -16,9 +20,11 @@ pub struct Flags {
     /// The folder for index.html and the figures
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Draw this fit, and without DATA its trials; can be repeated [default: both models as published]
+    /// Draw this fit, and without DATA its trials; can be repeated [default: every model at its defaults]
     #[arg(long, value_name = "DIR")]
     fit: Vec<PathBuf>,
+    #[command(flatten)]
+    scale: ScaleFlags,
     #[command(flatten)]
     data: DataFlags,
 }
@@ -30,18 +36,16 @@ pub fn outputs(flags: &Flags) -> Guard {
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let mut models = Vec::new();
     for folder in &flags.fit {
-        let predictor = Predictor::load(folder)?;
-        let name = format!("{} ({})", predictor.model.title(), folder.display());
+        let predictor = Predictor::load(folder, &context.registry)?;
+        let name = format!("{} ({})", predictor.model().title(), folder.display());
         if !models.iter().any(|(taken, _)| *taken == name) {
             models.push((name, predictor));
         }
     }
-    let datasets = match models.first().and_then(|(_, fit)| fit.fitted_data()).filter(|_| !flags.data.is_given()) {
-        Some(datasets) => datasets.to_vec(),
-        None => flags.data.read()?,
-    };
+    let datasets = flags.scale.read(&flags.data, models.first().and_then(|(_, fit)| fit.fitted_data()))?;
+    Report::guard_for(&flags.out, &datasets).check()?;
     if models.is_empty() {
-        models.extend(Predictor::published().map(|model| (format!("{} (published)", model.model.title()), model)));
+        models = context.registry.at_defaults(&datasets)?;
     }
     let reporter = Reporter { models, trials: flags.data.subset().unwrap_or_default(), is_simulated: false };
     let page = reporter.report(&datasets, context.seed())?.save(&flags.out, context.seed())?;

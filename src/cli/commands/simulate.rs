@@ -1,23 +1,22 @@
 //! `metamdp simulate`.
 
 use crate::{
-    behaviour::addm::every_combination,
     cli::{
         context::Context,
-        flags::{data::DataFlags, parameters::ParameterFlags},
-        predictor::{BuiltIn, Predictor},
+        flags::{data::DataFlags, people::PredictorFlags},
     },
-    data::{write_traces, write_trials},
-    error::{Error, Result},
+    data::write_trials,
+    error::Result,
     files::{Guard, write_copy},
-    fit::simulated_design,
+    job::SimulationSettings,
+    people::simulated_design,
     rng::SimRng,
     trial::{Dataset, TrialSummary},
 };
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum DesignName {
     /// The data set's own trials
     Trials,
@@ -47,7 +46,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE.csv")]
     traces: Option<PathBuf>,
     #[command(flatten)]
-    parameters: ParameterFlags,
+    predictor: PredictorFlags,
     #[command(flatten)]
     data: DataFlags,
 }
@@ -57,56 +56,35 @@ pub fn outputs(flags: &Flags) -> Guard {
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    let (predictor, seed) = (flags.parameters.predictor()?, context.seed());
-    let datasets = match (predictor.fitted_data(), flags.items, predictor.model) {
-        _ if flags.data.is_given() => flags.data.read()?,
-        (Some(fitted), None, _) => fitted.to_vec(),
-        (_, _, BuiltIn::Addm(_)) => {
-            return Err(Error::Data("the aDDM draws its fixations from people; name DATA".into()));
-        }
-        (_, items, _) => vec![simulated_design(items.unwrap_or(3), SimRng::subseed(seed, u64::MAX))?],
+    let is_made_up = !flags.data.is_given() && (flags.predictor.fit.is_none() || flags.items.is_some());
+    let design = || simulated_design(flags.items.unwrap_or(3), SimRng::subseed(context.seed(), u64::MAX));
+    let made_up = is_made_up.then(design).transpose()?.map(|design| [design]);
+    let (predictor, datasets) =
+        flags.predictor.with_data(&flags.data, made_up.as_ref().map(|own| &own[..]), context)?;
+    let settings = SimulationSettings {
+        trials: flags.data.subset().unwrap_or_default(),
+        combinations: flags.design == DesignName::Combinations,
+        repeats: flags.repeats,
+        traces: flags.traces.clone(),
     };
-    let subset = flags.data.subset().unwrap_or_default();
-    let simulate = |(index, dataset)| {
-        let seed = SimRng::subseed(seed, index);
-        match flags.design {
-            DesignName::Trials => predictor.simulate_like(dataset, subset, flags.repeats, seed),
-            DesignName::Combinations => {
-                predictor.simulate_design(dataset, &every_combination(dataset, None)?, flags.repeats, seed)
-            }
-        }
-    };
-    let mut simulated = (0..).zip(&datasets).map(simulate).collect::<Result<Vec<_>>>()?;
-    if let Some(path) = &flags.traces {
-        simulated = trace(path, &predictor, &datasets, simulated, seed)?;
+    let (described, sources) = (predictor.describe(&datasets)?, flags.predictor.sources(&flags.data));
+    let mut simulated = Vec::new();
+    let mut simulate = || predictor.simulate(&datasets, &settings, context.seed()).map(|all| simulated = all);
+    match &flags.traces {
+        Some(traces) => write_copy(traces, &sources, simulate)?,
+        None => simulate()?,
     }
-    write_copy(&flags.out, &flags.data.paths(), || write_trials(&flags.out, &simulated))?;
+    write_copy(&flags.out, &sources, || write_trials(&flags.out, &simulated))?;
 
-    let trials: usize = simulated.iter().map(|dataset| dataset.trials().len()).sum();
-    let summarise = |dataset: &Dataset| json!({ "name": dataset.name(), "items": dataset.items(), "model": TrialSummary::of(dataset.trials()) });
+    let trials: usize = simulated.iter().map(|dataset| dataset.trials().len() + dataset.time_outs().len()).sum();
+    let summarise =
+        |own: &Dataset| json!({ "name": own.name(), "items": own.items(), "model": TrialSummary::of(own.trials()) });
     let json = json!({
-        "model": predictor.model.name(),
-        "parameters": predictor.parameters_json(),
+        "model": predictor.model().name(),
+        "parameters": predictor.values_json(&datasets[0])?,
+        "notes": predictor.notes(&datasets),
         "trials": trials,
         "datasets": simulated.iter().map(summarise).collect::<Value>(),
     });
-    context.show(
-        json,
-        format_args!("{}\nWrote {trials} simulated trials to {}", predictor.describe(), flags.out.display()),
-    )
-}
-
-/// Runs the trials of `designs` again, one at a time, to see the beliefs behind them.
-fn trace(
-    path: &Path,
-    predictor: &Predictor,
-    datasets: &[Dataset],
-    designs: Vec<Dataset>,
-    seed: u64,
-) -> Result<Vec<Dataset>> {
-    let with_agent = |(index, (dataset, design))| match predictor.agent(dataset, SimRng::subseed(seed, index))? {
-        Some(agent) => Ok((agent, design)),
-        None => Err(Error::parameter("traces", "needs the optimal-sampling model, with one set of parameters")),
-    };
-    write_traces(path, &(0..).zip(datasets.iter().zip(designs)).map(with_agent).collect::<Result<Vec<_>>>()?, seed)
+    context.show(json, format_args!("{described}\nWrote {trials} simulated trials to {}", flags.out.display()))
 }

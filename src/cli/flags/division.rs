@@ -1,6 +1,9 @@
 //! Dividing a job among machines.
 
-use crate::workspace::{Shard, Slurm};
+use crate::{
+    job::Division,
+    workspace::{Shard, Slurm},
+};
 use std::ffi::OsString;
 
 #[derive(clap::Args, Default)]
@@ -21,13 +24,12 @@ pub struct DivisionFlags {
 }
 
 impl DivisionFlags {
-    pub fn is_divided(&self) -> bool {
-        self.slurm || self.shard.is_some()
-    }
-
-    /// What to ask of Slurm, under `--slurm`.
-    pub fn slurm(&self) -> Option<Slurm> {
-        let shards = self.shards.map(|shards| shards as usize);
-        self.slurm.then(|| Slurm { shards, sbatch: self.sbatch.clone(), ..Slurm::default() })
+    pub fn division(&self) -> Division {
+        let (shards, sbatch) = (self.shards.map(|shards| shards as usize), self.sbatch.clone());
+        match self.shard {
+            Some(shard) => Division::Shard(shard),
+            None if self.slurm => Division::Slurm(Slurm { shards, sbatch, ..Slurm::default() }),
+            None => Division::Whole,
+        }
     }
 }

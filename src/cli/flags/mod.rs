@@ -5,6 +5,6 @@ pub mod division;
 pub mod fitting;
 pub mod forgetting;
 pub mod model;
-pub mod parameters;
+pub mod people;
 pub mod policy;
 pub mod search;

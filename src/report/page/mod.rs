@@ -5,11 +5,13 @@ mod html;
 use super::{
     Figure, Measure, Panel, Study,
     measure::GROUPS,
+    posterior::{self, Row},
     subjects::{self, Subject},
 };
 use crate::{
     error::{Result, within},
     files::{Cell, Guard, Table, manifest::Manifest, text::valid_markup},
+    fit::Fit,
     observer::{Progress, inform},
     trial::Dataset,
 };
@@ -42,10 +44,13 @@ pub struct Report {
     /// Every model of any study, in the order of the palette.
     models: Vec<String>,
     estimates: Vec<(String, Table)>,
+    /// Figures of the fits, and of whatever else was added.
+    cards: Vec<(&'static str, Card)>,
     notes: Vec<String>,
 }
 
 /// One figure of the page: a panel for each data set that has one, with its files' path less the extension.
+#[derive(Clone, Debug)]
 struct Card {
     title: String,
     caption: &'static str,
@@ -67,7 +72,14 @@ impl Report {
             model.colour = models.iter().position(|name| *name == model.name).unwrap_or(models.len());
             models.extend((model.colour == models.len()).then(|| model.name.clone()));
         }
-        Self { title: "Choices and fixations".into(), studies, models, estimates: Vec::new(), notes: Vec::new() }
+        Self {
+            title: "Choices and fixations".into(),
+            studies,
+            models,
+            estimates: Vec::new(),
+            cards: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// Sets the heading of the page and of its overview figure.
@@ -80,6 +92,23 @@ impl Report {
     #[must_use]
     pub fn with_estimates(mut self, model: impl Into<String>, estimates: Table) -> Self {
         self.estimates.push((model.into(), estimates));
+        self
+    }
+
+    /// Adds a fit's tables, its warnings, and figures of its uncertainty.
+    #[must_use]
+    pub fn with_fit(mut self, model: &str, fit: &Fit) -> Self {
+        let folder = format!("fit-{}", file_name(self.estimates.len(), model));
+        self.estimates.push((model.into(), fit.parameters_table()));
+        self.estimates.extend(fit.effects_table().map(|table| (format!("{model}: effects"), table)));
+        self.estimates.extend(fit.spreads_table().map(|table| (format!("{model}: subjects"), table)));
+        self.notes.extend(fit.warnings().iter().chain(&fit.notes).map(|note| format!("{model}: {note}")));
+        for Row { name, title, caption, panels } in posterior::rows(fit) {
+            let panels =
+                (1..).zip(panels).map(|(number, panel)| (format!("{folder}/{name}-{number}"), panel)).collect();
+            self.cards
+                .push(("Uncertainty", Card { title: format!("{model}: {}", title.to_lowercase()), caption, panels }));
+        }
         self
     }
 
@@ -136,6 +165,8 @@ impl Report {
             GROUPS.iter().map(|&(name, measures)| Ok((name, measures.par_iter().map(card).collect::<Result<_>>()?)));
         let mut groups: Vec<(&str, Vec<Card>)> = groups.collect::<Result<_>>()?;
         groups.push(("Policy", self.models_with_policies().map(|model| self.policy_card(model, &folders)).collect()));
+        let added = self.cards.chunk_by(|a, b| a.0 == b.0);
+        groups.extend(added.map(|cards| (cards[0].0, cards.iter().map(|card| card.1.clone()).collect())));
         groups.iter_mut().for_each(|group| group.1.retain(|card| !card.panels.is_empty()));
         groups.retain(|group| !group.1.is_empty());
         let cohorts =

@@ -45,6 +45,13 @@ impl Panel {
         self
     }
 
+    /// The same panel on a logarithmic y axis, which leaves out what is not positive.
+    #[must_use]
+    pub fn log_y(mut self) -> Self {
+        self.y.logarithmic = true;
+        self
+    }
+
     /// The same panel, with a y axis that reaches at least these `values`.
     #[must_use]
     pub fn y_including(mut self, values: impl IntoIterator<Item = f64>) -> Self {

@@ -131,11 +131,16 @@ impl Slurm {
         Ok(Submission { shards, submitted, queued, array_job, array_jobs, merge_job, scripts: scripts.path.clone() })
     }
 
+    /// Whether this process is a merge that Slurm started.
+    pub fn is_merging() -> bool {
+        env::var_os(IS_STEP).is_some()
+    }
+
     /// What a merge does on reaching an unfinished `round`. If Slurm ran it after an earlier round, it submits this
     /// one in the same way. Otherwise it is an error that names the unfinished shards, and nothing is tried again.
     pub fn go_on(workspace: Workspace, round: impl Into<Round>) -> Result<Submission> {
         let (round, folder) = (round.into(), workspace.path().unwrap_or(Path::new("")));
-        let plan = env::var_os(IS_STEP).map(|_| load_json::<Plan>(plan_file(folder))).transpose()?;
+        let plan = Self::is_merging().then(|| load_json::<Plan>(plan_file(folder))).transpose()?;
         if let Some(plan) = plan.filter(|plan| plan.round != round) {
             return plan.slurm.submit(workspace, round);
         }

@@ -1,0 +1,23 @@
+//! Likelihoods: the [`Scorer`] that every fit climbs, and those that any model can have.
+
+mod cells;
+mod direct;
+mod exact;
+mod observation;
+mod outcomes;
+mod score;
+mod scorer;
+pub(crate) mod summary;
+
+pub use cells::Likelihood;
+pub(crate) use cells::checked_simulations;
+pub(crate) use direct::Direct;
+pub(crate) use exact::Exact;
+pub use observation::Observation;
+pub(crate) use observation::censoring_ms;
+pub(crate) use outcomes::{FINAL_BUDGET, SEARCH_BUDGET};
+pub use outcomes::{Outcomes, PAPER_SIMULATIONS};
+pub use score::Score;
+pub(crate) use score::{MAX_EPSILON, OutcomeScores};
+pub use scorer::{Scorer, Simulation, log_frequencies};
+pub use summary::{Bins, Summary};

@@ -1,0 +1,179 @@
+//! The probabilities that a likelihood needs, and their estimation by direct simulation.
+
+use super::{Bins, Observation, Summary, censoring_ms};
+use crate::{
+    error::{Error, Result, within},
+    rng::SimRng,
+    trial::{Dataset, Simulator, Trial},
+};
+use rayon::prelude::*;
+use std::{collections::HashMap, sync::Arc};
+
+/// The trials that the paper simulates for each distinct set of ratings.
+pub const PAPER_SIMULATIONS: usize = 50_000;
+/// The fewest simulations of a rating set, however many sets share a budget.
+const MIN_SIMULATIONS: usize = 400;
+/// Trials simulated directly for a data set at each point of a search.
+pub(crate) const SEARCH_BUDGET: usize = 250_000;
+/// Trials simulated directly for a data set's final score.
+pub(crate) const FINAL_BUDGET: usize = 6_000_000;
+
+/// The distinct pairs of a rating set and a cell that some trial ended in, numbered as they are met. A
+/// [`Scorer`](super::Scorer) of the summary keeps its trials in one.
+#[derive(Clone)]
+pub struct Outcomes {
+    summary: Arc<dyn Summary>,
+    /// The summary again, if it is the built-in one.
+    pub(crate) bins: Option<Arc<Bins>>,
+    censoring_ms: Option<f64>,
+    pub(crate) sets: Vec<RatingSet>,
+    set_of: HashMap<Vec<u64>, usize>,
+    count: usize,
+}
+
+/// The trials that have the same ratings, in any order.
+#[derive(Clone)]
+pub(crate) struct RatingSet {
+    /// Highest first.
+    pub ratings: Vec<f64>,
+    pub trials: usize,
+    /// Each cell that a trial ended in, in order, with the number of that outcome.
+    pub cells: Vec<(usize, usize)>,
+    /// Each order of the ratings on the screen, with its trials. A model may favour a position.
+    arrangements: Vec<(Vec<f64>, usize)>,
+}
+
+impl Outcomes {
+    /// No outcome yet, under the [`Bins`] of `dataset` unless another `summary` is given.
+    pub fn new(dataset: &Dataset, summary: Option<Arc<dyn Summary>>) -> Self {
+        let (bins, summary) = match summary {
+            Some(summary) => (None, summary),
+            None => {
+                let bins = Arc::new(Bins::of(dataset));
+                (Some(bins.clone()), bins as _)
+            }
+        };
+        let censoring_ms = censoring_ms(dataset);
+        Self { summary, bins, censoring_ms, sets: Vec::new(), set_of: HashMap::new(), count: 0 }
+    }
+
+    /// The simulations for each rating set that a `budget` for them all allows.
+    pub fn affordable(&self, budget: usize) -> usize {
+        (budget / self.sets.len().max(1)).clamp(MIN_SIMULATIONS, PAPER_SIMULATIONS)
+    }
+
+    /// The number of outcomes so far.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The cells of the summary and, after them, one for time-outs if the task had a deadline.
+    pub fn cells(&self) -> usize {
+        self.summary.cells() + usize::from(self.censoring_ms.is_some())
+    }
+
+    /// The cell of time-outs, if a trial of `total_ms` is one.
+    pub(crate) fn late_cell(&self, total_ms: impl FnOnce() -> f64) -> Option<usize> {
+        self.censoring_ms.filter(|&censoring_ms| total_ms() > censoring_ms).map(|_| self.summary.cells())
+    }
+
+    /// The cell that `trial` ended in.
+    pub fn cell(&self, trial: &Trial) -> Result<usize> {
+        match (self.summary.cell(trial), self.summary.cells()) {
+            (cell, cells) if cell < cells => Ok(self.late_cell(|| trial.total_fixation_ms()).unwrap_or(cell)),
+            (cell, cells) => Err(Error::Model(format!("the summary gave cell {cell}, but has only {cells} cells"))),
+        }
+    }
+
+    /// Adds a trial, and gives the number of its outcome.
+    pub fn add(&mut self, observation: Observation<'_>) -> Result<usize> {
+        let (ratings, cell) = match observation {
+            Observation::Choice(trial) => (trial.ratings(), self.cell(trial)?),
+            Observation::TimeOut(late) => (late.ratings(), self.summary.cells()),
+            Observation::Cell { ratings, cell } => (ratings, cell),
+        };
+        within("cell", cell, 0..=self.cells().saturating_sub(1))?;
+        let set = self.add_ratings(ratings);
+        let set = &mut self.sets[set];
+        let position = set.find(cell).unwrap_or_else(|position| {
+            set.cells.insert(position, (cell, self.count));
+            self.count += 1;
+            position
+        });
+        Ok(set.cells[position].1)
+    }
+
+    /// Adds a trial's ratings, and gives the number of their set.
+    fn add_ratings(&mut self, ratings: &[f64]) -> usize {
+        let mut sorted = ratings.to_vec();
+        sorted.sort_by(|a, b| b.total_cmp(a));
+        let number = *self.set_of.entry(sorted.iter().map(|x| x.to_bits()).collect()).or_insert(self.sets.len());
+        if number == self.sets.len() {
+            self.sets.push(RatingSet { ratings: sorted, trials: 0, cells: Vec::new(), arrangements: Vec::new() });
+        }
+        let set = &mut self.sets[number];
+        set.trials += 1;
+        match set.arrangements.iter_mut().find(|(known, _)| known == ratings) {
+            Some((_, trials)) => *trials += 1,
+            None => set.arrangements.push((ratings.to_vec(), 1)),
+        }
+        number
+    }
+
+    /// Each outcome's frequency in so many `simulations` of its rating set.
+    pub fn simulate(&self, simulator: &dyn Simulator, simulations: usize, seed: u64) -> Result<Vec<f64>> {
+        let mut probabilities = vec![0.0; self.count];
+        self.simulate_sets(&Vec::from_iter(0..self.sets.len()), simulator, simulations, seed, &mut probabilities)?;
+        Ok(probabilities)
+    }
+
+    /// As [`simulate`](Self::simulate), replacing only the `probabilities` of these `sets`.
+    pub(crate) fn simulate_sets(
+        &self,
+        sets: &[usize],
+        simulator: &dyn Simulator,
+        simulations: usize,
+        seed: u64,
+        probabilities: &mut [f64],
+    ) -> Result<()> {
+        let of_set =
+            |&set: &usize| self.frequencies(&self.sets[set], simulator, simulations, SimRng::subseed(seed, set as u64));
+        let frequencies: Vec<Vec<f64>> = sets.par_iter().map(of_set).collect::<Result<_>>()?;
+        for (&set, frequencies) in sets.iter().zip(frequencies) {
+            for (&(_, outcome), frequency) in self.sets[set].cells.iter().zip(frequencies) {
+                probabilities[outcome] = frequency;
+            }
+        }
+        Ok(())
+    }
+
+    fn frequencies(
+        &self,
+        set: &RatingSet,
+        simulator: &dyn Simulator,
+        simulations: usize,
+        seed: u64,
+    ) -> Result<Vec<f64>> {
+        let (mut counts, mut total) = (vec![0.0; set.cells.len()], 0.0);
+        for (index, (ratings, trials)) in (0..).zip(&set.arrangements) {
+            let count = (simulations * trials).div_ceil(set.trials);
+            simulator.simulate(ratings, count, SimRng::subseed(seed, index), &mut |trial| {
+                total += 1.0;
+                let cell = self.late_cell(|| trial.total_fixation_ms()).unwrap_or_else(|| self.summary.cell(trial));
+                if let Ok(position) = set.find(cell) {
+                    counts[position] += 1.0;
+                }
+            })?;
+        }
+        if total == 0.0 {
+            return Err(Error::Model(format!("the simulator gave no trial for the ratings {:?}", set.ratings)));
+        }
+        Ok(counts.into_iter().map(|count| count / total).collect())
+    }
+}
+
+impl RatingSet {
+    fn find(&self, cell: usize) -> Result<usize, usize> {
+        self.cells.binary_search_by_key(&cell, |&(cell, _)| cell)
+    }
+}

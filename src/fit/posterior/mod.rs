@@ -1,0 +1,219 @@
+//! From a table of scores to draws of the parameters.
+//!
+//! Each block of trials gets an [`Emulator`] of its log-likelihood. Every point has a policy search of its own, so
+//! that smooths their luck away. Pooled and hierarchical posteriors are sampled on the emulators alone.
+
+mod basis;
+mod cloud;
+mod convergence;
+mod emulator;
+mod focus;
+mod hierarchy;
+mod pooled;
+mod regression;
+mod subject;
+mod walk;
+mod widening;
+
+pub(crate) use basis::terms;
+pub(crate) use convergence::{Convergence, MAX_R_HAT, MIN_ESS};
+pub(crate) use emulator::Emulator;
+pub(crate) use focus::enough_points;
+pub(crate) use widening::caution;
+
+use super::{
+    layout::Resampled,
+    points::{Rows, Tabled},
+    space::Space,
+};
+use crate::{error::Result, observer::Progress, rng::SimRng};
+use hierarchy::{Chain, Draw, Hierarchy, populations, states_of};
+use nalgebra::DMatrix;
+use pooled::Pooled;
+use rayon::prelude::*;
+use widening::Pulls;
+
+/// The sweeps between a hierarchy's draws at first, and the most that they double to while the chains disagree.
+const SWEEPS: usize = 8;
+const MAX_SWEEPS: usize = 64;
+/// How much wider than a subject's posterior the points for it are spread.
+const EXPLORATION: f64 = 1.4;
+
+/// How much to sample.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    pub chains: usize,
+    /// The draws of each chain.
+    pub draws: usize,
+    /// Whether the draws will be kept, and so should converge and come with each subject's scores.
+    pub is_thorough: bool,
+}
+
+/// Draws from the posterior of one analysis. In each matrix a column is a draw, and chain follows chain.
+pub(crate) struct Posterior {
+    /// A state, and in a hierarchy its spreads, with every source of error.
+    pub draws: DMatrix<f64>,
+    /// The same before they were widened, whose tails are the likelihood's own.
+    pub plain: DMatrix<f64>,
+    /// The coordinates of the state that have a spread.
+    pub varying: Vec<usize>,
+    /// In a hierarchy, each subject's.
+    pub subjects: Vec<SubjectPosterior>,
+    /// A row for each subject, of its log-likelihood; none unless thorough, and subjects are what is resampled.
+    pub subject_scores: Option<DMatrix<f64>>,
+}
+
+pub(crate) struct SubjectPosterior {
+    pub states: DMatrix<f64>,
+    /// The mean state given only the subject's own trials.
+    pub unpooled: Vec<f64>,
+    /// The contrasts between subjects that apply to this one.
+    pub between: Vec<usize>,
+}
+
+/// An analysis, with an emulator for each of its blocks.
+pub(crate) struct Emulated<'a> {
+    tabled: &'a Tabled<'a>,
+    space: &'a Space,
+    emulators: Vec<Emulator>,
+    points: usize,
+}
+
+impl<'a> Emulated<'a> {
+    pub fn new(tabled: &'a Tabled<'a>, points: &[Rows], space: &'a Space) -> Self {
+        Self { tabled, space, emulators: Emulator::of_blocks(tabled, points, space), points: points.len() }
+    }
+
+    fn pooled(&self) -> Pooled<'_> {
+        let analysis = self.tabled.analysis;
+        Pooled {
+            space: self.space,
+            contrasts: &analysis.contrasts,
+            blocks: &analysis.blocks,
+            emulators: &self.emulators,
+        }
+    }
+
+    /// For each block, so many positions that are worth scoring next, as columns. Until the emulators can be
+    /// `trusted`, each subject of a hierarchy is explored alone.
+    pub fn explore(&self, count: usize, trusted: bool, mut rng: SimRng) -> Result<Vec<DMatrix<f64>>> {
+        let alone = |own: &Pooled<'_>| {
+            let states = own.draw(count, true, &mut rng);
+            Vec::from_iter(own.blocks.iter().map(|block| own.places(block, &states)))
+        };
+        if !self.tabled.analysis.is_hierarchical {
+            return Ok([self.pooled()].iter().flat_map(alone).collect());
+        }
+        let (hierarchy, progress) = (Hierarchy::new(self.pooled()), Progress::start("Sampling", 1));
+        if !trusted {
+            return Ok(hierarchy.subjects.iter().flat_map(alone).collect());
+        }
+        let draws = hierarchy.chain(rng, &progress)?.run(count.max(32), SWEEPS, &progress)?;
+        let spread_out = |places: DMatrix<f64>| {
+            let (centre, mut places) = (places.column_mean(), places.columns(0, count).into_owned());
+            places.column_iter_mut().for_each(|mut place| place.axpy(1.0 - EXPLORATION, &centre, EXPLORATION));
+            places
+        };
+        Ok(hierarchy.places(&draws).map(spread_out).collect())
+    }
+
+    /// For each block, whether most of its `places` from [`explore`](Self::explore) lie beyond its points.
+    pub fn strays(&self, places: &[DMatrix<f64>]) -> Vec<bool> {
+        let strays = |(emulator, places): (&Emulator, &DMatrix<f64>)| {
+            2 * places.as_slice().chunks(places.nrows()).filter(|place| !emulator.covers(place)).count()
+                > places.ncols()
+        };
+        self.emulators.iter().zip(places).map(strays).collect()
+    }
+
+    pub fn posterior(&self, effort: Effort, seed: u64) -> Result<Posterior> {
+        if self.tabled.analysis.is_hierarchical {
+            self.of_population(effort, seed)
+        } else {
+            Ok(self.of_pool(effort, seed))
+        }
+    }
+
+    fn of_pool(&self, effort: Effort, seed: u64) -> Posterior {
+        let (pooled, analysis) = (self.pooled(), self.tabled.analysis);
+        let chain =
+            |chain: usize| Vec::from(pooled.draw(effort.draws, false, &mut SimRng::stream(seed, chain as u64)).data);
+        let numbers = (0..effort.chains).into_par_iter().flat_map_iter(chain).collect();
+        let plain =
+            DMatrix::from_vec(self.space.axes() + pooled.contrasts.len(), effort.chains * effort.draws, numbers);
+
+        let mut pulls = Pulls::on(&plain, analysis.clusters.len(), self.points);
+        let has_scores = effort.is_thorough && analysis.resampled == Resampled::Subjects;
+        let mut subject_scores = has_scores.then(|| DMatrix::zeros(analysis.clusters.len(), plain.ncols()));
+        for (block, emulator) in pooled.blocks.iter().zip(&self.emulators) {
+            let terms = emulator.terms(&pooled.places(block, &plain));
+            pulls.add(emulator, &terms, block.clusters.keys().copied());
+            if let Some(scores) = &mut subject_scores {
+                for (own, &cluster) in (emulator.parts().transpose() * terms).row_iter().zip(block.clusters.keys()) {
+                    scores.set_row(cluster, &(scores.row(cluster) + own));
+                }
+            }
+        }
+        let between = pooled.contrasts.iter().filter(|contrast| !contrast.is_within);
+        let levels = std::collections::BTreeSet::from_iter(between.map(|contrast| (&contrast.column, &contrast.level)));
+        Posterior {
+            draws: pulls.widened(1 + levels.len()),
+            plain,
+            varying: Vec::new(),
+            subjects: Vec::new(),
+            subject_scores,
+        }
+    }
+
+    fn of_population(&self, effort: Effort, seed: u64) -> Result<Posterior> {
+        let (hierarchy, progress) = (Hierarchy::new(self.pooled()), Progress::start("Sampling", 1));
+        let start = |chain: usize| hierarchy.chain(SimRng::stream(seed, chain as u64), &progress);
+        let mut chains = (0..effort.chains).into_par_iter().map(start).collect::<Result<Vec<_>>>()?;
+        let draws = converged_draws(&mut chains, effort, &progress)?;
+        let plain = populations(&draws);
+
+        let mut pulls = Pulls::on(&plain, 1, self.points);
+        for (emulator, places) in self.emulators.iter().zip(hierarchy.places(&draws)) {
+            pulls.add(emulator, &emulator.terms(&places), std::iter::empty());
+        }
+        let mut widened = pulls.widened(0);
+        widened.rows_range_mut(hierarchy.means()..).apply(|spread| *spread = spread.abs());
+
+        let subject = |(index, own): (usize, &Pooled<'_>)| {
+            let unpooled = own.draw(200, false, &mut SimRng::stream(seed, (effort.chains + index) as u64));
+            let states = states_of(index, &draws);
+            let states = states.select_columns(&Vec::from_iter((0..states.ncols()).step_by(effort.chains)));
+            let between = own.blocks[0].active.iter().copied().filter(|&at| !own.contrasts[at].is_within).collect();
+            SubjectPosterior { states, unpooled: unpooled.column_mean().data.into(), between }
+        };
+        let wanted = if effort.is_thorough { &hierarchy.subjects[..] } else { &[] };
+        let subjects = wanted.par_iter().enumerate().map(subject).collect();
+        let subject_scores = effort.is_thorough.then(|| {
+            let of_chain = |(chain, draws): (&mut Chain<'_>, &[Draw])| {
+                Vec::from_iter(draws.iter().flat_map(|draw| chain.subject_scores(&draw.population)))
+            };
+            let scores = chains.par_iter_mut().zip(draws.par_chunks(effort.draws)).flat_map_iter(of_chain).collect();
+            DMatrix::from_vec(hierarchy.subjects.len(), draws.len(), scores)
+        });
+        Ok(Posterior { draws: widened, plain, varying: hierarchy.varying.clone(), subjects, subject_scores })
+    }
+}
+
+/// Runs the `chains` for twice as long, and keeps every other draw, until they agree or patience ends.
+fn converged_draws(chains: &mut [Chain<'_>], effort: Effort, progress: &Progress) -> Result<Vec<Draw>> {
+    let (mut kept, mut sweeps) = (vec![Vec::new(); chains.len()], SWEEPS);
+    loop {
+        chains.par_iter_mut().zip(&mut kept).try_for_each(|(chain, kept): (_, &mut Vec<Draw>)| {
+            *kept = std::mem::take(kept).into_iter().step_by(2).collect();
+            chain.run(effort.draws - kept.len(), sweeps, progress).map(|draws| kept.extend(draws))
+        })?;
+        let has_converged = |coordinate: usize| {
+            let values = Vec::from_iter(kept.iter().flatten().map(|draw| draw.population[coordinate]));
+            Convergence::of(&values, chains.len()).is_reached()
+        };
+        if !effort.is_thorough || sweeps >= MAX_SWEEPS || (0..kept[0][0].population.len()).all(has_converged) {
+            return Ok(kept.into_iter().flatten().collect());
+        }
+        sweeps *= 2;
+    }
+}

@@ -1,0 +1,124 @@
+//! The posterior of parameters that all trials of an analysis share, apart from its contrasts.
+//!
+//! A *state* is a position, followed by a shift along its axis for each contrast.
+
+use super::{
+    cloud::Cloud,
+    emulator::Emulator,
+    walk::{Target, Walk},
+};
+use crate::{
+    fit::{
+        layout::{Block, Contrast},
+        space::{MAX_FREE, Space},
+    },
+    math::minimize::minimize,
+    rng::SimRng,
+};
+use nalgebra::{DMatrix, DVector};
+
+/// Warming up has so many lessons, each of so many steps for every coordinate of the state.
+const LESSONS: usize = 6;
+const STEPS_A_COORDINATE: usize = 80;
+
+/// How near the peak, in log density, a chain starts.
+const PEAK_TOLERANCE: f64 = 0.1;
+
+/// Some blocks with their emulators.
+#[derive(Clone, Copy)]
+pub(super) struct Pooled<'a> {
+    pub space: &'a Space,
+    pub contrasts: &'a [Contrast],
+    pub blocks: &'a [Block],
+    pub emulators: &'a [Emulator],
+}
+
+struct Chain<'a> {
+    pooled: Pooled<'a>,
+    is_exploring: bool,
+    state: DVector<f64>,
+    density: f64,
+}
+
+impl Pooled<'_> {
+    /// Writes the position of `block` in `state`.
+    pub fn place(&self, block: &Block, state: &[f64], position: &mut [f64]) {
+        let (base, shifts) = state.split_at(self.space.axes());
+        position.copy_from_slice(base);
+        block.active.iter().for_each(|&contrast| position[self.contrasts[contrast].axis] += shifts[contrast]);
+    }
+
+    /// The position of `block` in each of `states`, as columns.
+    pub fn places(&self, block: &Block, states: &DMatrix<f64>) -> DMatrix<f64> {
+        let mut positions = DMatrix::zeros(self.space.axes(), states.ncols());
+        let columns = positions.as_mut_slice().chunks_mut(self.space.axes());
+        states.as_slice().chunks(states.nrows()).zip(columns).for_each(|(state, at)| self.place(block, state, at));
+        positions
+    }
+
+    /// So many states from one chain, as columns. While `is_exploring`, they are from a flattened posterior.
+    pub fn draw(self, count: usize, is_exploring: bool, rng: &mut SimRng) -> DMatrix<f64> {
+        let (axes, first) = (self.space.axes(), self.emulators[0].cloud());
+        let size = axes + self.contrasts.len();
+        let mut state = first.centre.clone().resize_vertically(size, 0.0);
+        self.space.clamp(&mut state.as_mut_slice()[..axes]);
+        let mut shape = first.shape.clone().resize(size, size, 0.0);
+        (axes..).zip(self.contrasts).for_each(|(at, contrast)| shape[(at, at)] = first.width(contrast.axis));
+        let (guess, mut chain) =
+            (Cloud { centre: state.clone(), shape }, Chain { pooled: self, is_exploring, state, density: 0.0 });
+        // A posterior can be far narrower than its points are spread, so the chain starts from its peak.
+        let place = |standard: &[f64]| guess.position(&DVector::from_column_slice(standard));
+        let peak =
+            minimize(|standard| -chain.density_at(place(standard).as_slice()), &vec![0.0; size], 0.5, PEAK_TOLERANCE);
+        chain.state = place(&peak);
+        chain.density = chain.density_at(chain.state.as_slice());
+        let mut walk = Walk::new(guess);
+
+        let mut run = |walk: &mut Walk, count: usize, steps: usize| {
+            let mut states = DMatrix::zeros(size, count);
+            for mut column in states.column_iter_mut() {
+                (0..steps).for_each(|_| walk.step(&mut chain, rng));
+                column.copy_from(&chain.state);
+            }
+            states
+        };
+        for _ in 0..LESSONS {
+            let visited = run(&mut walk, STEPS_A_COORDINATE * size / 2, 2);
+            walk.learn(&visited.columns_range(visited.ncols() / 4..).into_owned());
+        }
+        walk.is_warming_up = false;
+        run(&mut walk, count, (size + 3) * if is_exploring { 3 } else { 1 })
+    }
+}
+
+impl Chain<'_> {
+    fn density_at(&self, state: &[f64]) -> f64 {
+        let Pooled { space, blocks, emulators, .. } = self.pooled;
+        let position = &mut [0.0; MAX_FREE][..space.axes()];
+        let mut density = -0.5 * state.iter().map(|x| x * x).sum::<f64>();
+        for (block, emulator) in blocks.iter().zip(emulators) {
+            self.pooled.place(block, state, position);
+            if !space.contains(position) {
+                return f64::NEG_INFINITY;
+            }
+            density +=
+                emulator.score(position) / if self.is_exploring { emulator.exploring_temperature() } else { 1.0 };
+        }
+        density
+    }
+}
+
+impl Target for Chain<'_> {
+    fn here(&self) -> &DVector<f64> {
+        &self.state
+    }
+
+    fn try_move(&mut self, there: DVector<f64>, hurdle: f64) -> bool {
+        let density = self.density_at(there.as_slice());
+        let moves = density - self.density > hurdle;
+        if moves {
+            (self.state, self.density) = (there, density);
+        }
+        moves
+    }
+}

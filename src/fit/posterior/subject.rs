@@ -1,0 +1,111 @@
+//! One subject of a hierarchy, given the population.
+//!
+//! A chain does not keep the subject's deviations from the population, but a `residue`: how far they lie from where
+//! a normal approximation of the subject's likelihood expects them, given the population. That is close to standard
+//! normal whether the subject has few trials or many, so the population moves freely and no funnel forms. The
+//! approximation only guides the chain, whose target is the emulators themselves.
+
+use super::{cloud::Cloud, emulator::Emulator, pooled::Pooled};
+use crate::fit::space::MAX_FREE;
+use nalgebra::{DMatrix, DVector};
+
+/// The step of the differences that give a slope and curvature, in standard deviations.
+const STEP: f64 = 1.3;
+
+/// A log-likelihood near its posterior, as `pull`·x − x·`information`·x/2.
+struct Quadratic {
+    information: DMatrix<f64>,
+    pull: DVector<f64>,
+}
+
+impl Quadratic {
+    fn over(cloud: &Cloud, score: impl Fn(DVector<f64>) -> f64) -> Self {
+        let axes = cloud.centre.len();
+        let at = |steps: &[(usize, f64)]| {
+            let mut standard = DVector::zeros(axes);
+            steps.iter().for_each(|&(axis, sign)| standard[axis] += sign * STEP);
+            score(cloud.position(&standard))
+        };
+        let slope = DVector::from_fn(axes, |axis, _| (at(&[(axis, 1.0)]) - at(&[(axis, -1.0)])) / (2.0 * STEP));
+        let bend = DMatrix::from_fn(axes, axes, |a, b| {
+            let size = if a == b { 0.5 } else { 0.7 };
+            let corner = |x: f64, y: f64| x * y * at(&[(a, size * x), (b, size * y)]);
+            -(corner(1.0, 1.0) + corner(1.0, -1.0) + corner(-1.0, 1.0) + corner(-1.0, -1.0))
+                / (2.0 * size * STEP).powi(2)
+        });
+        let mut bend = bend.symmetric_eigen();
+        bend.eigenvalues.apply(|eigenvalue| *eigenvalue = eigenvalue.max(0.0));
+        let unshape = cloud.shape.solve_lower_triangular_unchecked(&DMatrix::identity(axes, axes));
+        let information = unshape.tr_mul(&bend.recompose()) * &unshape;
+        Self { pull: unshape.tr_mul(&slope) + &information * &cloud.centre, information }
+    }
+}
+
+/// A subject's blocks, and the normal approximation of their likelihood.
+pub(super) struct Subject<'a> {
+    pub own: Pooled<'a>,
+    /// The coordinates of the population's state in which subjects differ.
+    varying: &'a [usize],
+    /// The information about those coordinates, and about them and each coordinate of the state.
+    information: DMatrix<f64>,
+    cross: DMatrix<f64>,
+    pull: DVector<f64>,
+}
+
+/// Where a residue puts a subject.
+#[derive(Clone)]
+pub(super) struct Standing {
+    /// The subject's own state.
+    pub state: DVector<f64>,
+    /// The log of its likelihood and prior, as a density of the residue, over the standard normal's.
+    pub weight: f64,
+}
+
+impl<'a> Subject<'a> {
+    /// The subject as approximated over one of `clouds` for each block.
+    pub fn new(own: Pooled<'a>, varying: &'a [usize], clouds: impl Iterator<Item = Cloud>) -> Self {
+        let (axes, size) = (own.space.axes(), own.space.axes() + own.contrasts.len());
+        let (mut information, mut pull) = (DMatrix::zeros(size, size), DVector::zeros(size));
+        for ((block, emulator), cloud) in own.blocks.iter().zip(own.emulators).zip(clouds) {
+            let quadratic = Quadratic::over(&cloud, |mut position| score(own, emulator, position.as_mut_slice()));
+            let mut design = DMatrix::identity(axes, size);
+            block.active.iter().for_each(|&contrast| design[(own.contrasts[contrast].axis, axes + contrast)] = 1.0);
+            information += design.tr_mul(&quadratic.information) * &design;
+            pull += design.tr_mul(&quadratic.pull);
+        }
+        let (cross, pull) = (information.select_rows(varying), pull.select_rows(varying));
+        Self { own, varying, information: cross.select_columns(varying), cross, pull }
+    }
+
+    /// Where `residue` puts the subject, in a `population` of a state followed by its spreads.
+    pub fn standing(&self, population: &DVector<f64>, residue: &DVector<f64>) -> Standing {
+        let (means, spreads) = population.as_slice().split_at(self.cross.ncols());
+        let mut state = DVector::from_column_slice(means);
+        // Deviations are in units of the spreads, which stays sound as those near 0.
+        let size = spreads.len();
+        let precision =
+            DMatrix::from_fn(size, size, |a, b| spreads[a] * self.information[(a, b)] * spreads[b] + f64::from(a == b));
+        let Some(factor) = precision.cholesky() else { return Standing { state, weight: f64::NEG_INFINITY } };
+        let (factor, mut deviations) = (factor.unpack_dirty(), &self.pull - &self.cross * &state);
+        deviations.iter_mut().zip(spreads).for_each(|(pull, spread)| *pull *= spread);
+        factor.solve_lower_triangular_unchecked_mut(&mut deviations);
+        deviations += residue;
+        factor.tr_solve_lower_triangular_unchecked_mut(&mut deviations);
+
+        let volume: f64 = (0..size).map(|at| factor[(at, at)]).product();
+        let mut weight = 0.5 * (residue.norm_squared() - deviations.norm_squared()) - volume.ln();
+        (0..size).for_each(|at| state[self.varying[at]] += spreads[at] * deviations[at]);
+        let position = &mut [0.0; MAX_FREE][..self.own.space.axes()];
+        for (block, emulator) in self.own.blocks.iter().zip(self.own.emulators) {
+            self.own.place(block, state.as_slice(), position);
+            weight += score(self.own, emulator, position);
+        }
+        Standing { state, weight }
+    }
+}
+
+/// A subject whose normal value lies beyond a limit has the value at that limit.
+fn score(own: Pooled<'_>, emulator: &Emulator, position: &mut [f64]) -> f64 {
+    own.space.clamp(position);
+    emulator.score(position)
+}

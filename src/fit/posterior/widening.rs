@@ -1,0 +1,63 @@
+//! Widening a posterior by the errors that it does not know of: differences between subjects, and the emulators' own.
+//!
+//! Adding a little of any function to the log-likelihood moves a posterior mean by their posterior covariance. So
+//! the effect of drawing a subject once more, or of a point's noise, follows from the draws without another fit. This
+//! is the bootstrap in its linear form, the infinitesimal jackknife (Giordano & Broderick, 2023).
+
+use super::{cloud::Cloud, emulator::Emulator};
+use nalgebra::DMatrix;
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+/// How far each cluster and each point pull on the means of some draws.
+pub(super) struct Pulls {
+    cloud: Cloud,
+    /// The draws as columns, in standard deviations from their mean.
+    standard: DMatrix<f64>,
+    of_clusters: DMatrix<f64>,
+    of_points: DMatrix<f64>,
+}
+
+impl Pulls {
+    /// None yet, on `draws` that are columns.
+    pub fn on(draws: &DMatrix<f64>, clusters: usize, points: usize) -> Self {
+        let (cloud, mut standard, size) = (Cloud::of(draws), draws.clone(), draws.nrows());
+        standard.column_iter_mut().for_each(|mut draw| draw -= &cloud.centre);
+        cloud.shape.solve_lower_triangular_unchecked_mut(&mut standard);
+        Self { cloud, standard, of_clusters: DMatrix::zeros(size, clusters), of_points: DMatrix::zeros(size, points) }
+    }
+
+    /// Adds those through one block, whose `emulator` has these `terms` at each draw, and these `clusters`.
+    pub fn add(&mut self, emulator: &Emulator, terms: &DMatrix<f64>, clusters: impl Iterator<Item = usize>) {
+        let leverage = &self.standard * terms.transpose() / terms.ncols() as f64;
+        emulator.add_pulls(&leverage, &mut self.of_points);
+        for (pull, cluster) in (leverage * emulator.parts()).column_iter().zip(clusters) {
+            self.of_clusters.column_mut(cluster).axpy(1.0, &pull, 1.0);
+        }
+    }
+
+    /// The draws, stretched about their mean to the whole error. So many means were `estimated` from the clusters.
+    pub fn widened(mut self, estimated: usize) -> DMatrix<f64> {
+        let (clusters, mean) = (self.of_clusters.ncols() as f64, self.of_clusters.column_mean());
+        self.of_clusters.column_iter_mut().for_each(|mut pull| pull -= &mean);
+        let freedom = (clusters - estimated as f64).max(1.0);
+        let between =
+            &self.of_clusters * self.of_clusters.transpose() * (clusters / freedom * caution(freedom).powi(2));
+        // Where the prior or a limit holds an estimate, no subject moves it, and the posterior's own width is the error.
+        let whole =
+            map_eigenvalues(between, |variance| variance.max(1.0)) + &self.of_points * self.of_points.transpose();
+        let mut draws = &self.cloud.shape * map_eigenvalues(whole, f64::sqrt) * self.standard;
+        draws.column_iter_mut().for_each(|mut draw| draw += &self.cloud.centre);
+        draws
+    }
+}
+
+/// How much wider a 95% interval is for a spread that was estimated with so many degrees of `freedom`.
+pub(crate) fn caution(freedom: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, freedom).map_or(1.0, |t| t.inverse_cdf(0.975) / Normal::standard().inverse_cdf(0.975))
+}
+
+fn map_eigenvalues(symmetric: DMatrix<f64>, map: impl Fn(f64) -> f64) -> DMatrix<f64> {
+    let mut eigen = symmetric.symmetric_eigen();
+    eigen.eigenvalues.apply(|eigenvalue| *eigenvalue = map(*eigenvalue));
+    eigen.recompose()
+}

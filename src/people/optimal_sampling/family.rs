@@ -1,0 +1,76 @@
+//! Optimal sampling as users choose it, by name and options.
+
+use super::{ItemFamily, OptimalSampling, SamplingPolicy, Settings};
+use crate::{
+    error::{Error, Result},
+    fit::{Family, Identity, ModelOption, ModelRequest, SharedModel},
+};
+use std::sync::Arc;
+
+impl<F: ItemFamily> Family for OptimalSampling<F> {
+    fn name(&self) -> &str {
+        self.items.name()
+    }
+
+    fn title(&self) -> &str {
+        self.items.title()
+    }
+
+    fn description(&self) -> &str {
+        "Fixations as near-optimal sampling of the items' values"
+    }
+
+    fn options(&self) -> Vec<ModelOption> {
+        vec![
+            ModelOption::new(
+                "policy",
+                "The policy, as a softmax at beta: the 80 best of a search, the two-item optimum for the leader and \
+                 each rival, or the exact optimum [default: bmps]",
+                &["bmps", "pairwise", "optimal"],
+            ),
+            ModelOption::new(
+                "optimizer",
+                "How to search for BMPS policies; ucb is the paper's way [default: race]",
+                &["race", "ucb"],
+            ),
+            ModelOption::new(
+                "engine",
+                "The code that runs episodes [default: auto, the fastest that can]",
+                &["auto", "reference"],
+            ),
+            ModelOption::new("sample_ms", "How long a sample takes [default: 100]", &[]),
+            ModelOption::new(
+                "max_samples",
+                "The most samples in a trial [default: 199, or more if over 1% of trials would reach that]",
+                &[],
+            ),
+        ]
+    }
+
+    fn build(&self, request: &ModelRequest<'_>) -> Result<SharedModel> {
+        let own = self.settings;
+        let settings = Settings {
+            policy: request.option("policy")?.unwrap_or(own.policy),
+            optimizer: request.option("optimizer")?.unwrap_or(own.optimizer),
+            engine: request.option("engine")?.unwrap_or(own.engine),
+            sample_ms: request.option("sample_ms")?.unwrap_or(own.sample_ms),
+            max_samples: request.option("max_samples")?.or(own.max_samples),
+            ..own
+        };
+        if settings.policy != SamplingPolicy::Bmps && request.options.contains_key("optimizer") {
+            return Err(Error::parameter(
+                "optimizer",
+                "searches for BMPS policies, and this `policy` is solved; leave it out",
+            ));
+        }
+        let mut model = Self { items: self.items.clone(), settings };
+        // The limit is settled once, so that a fit keeps it on any part of its data.
+        let limits = request.datasets.iter().map(|dataset| model.sample_limit(dataset)).collect::<Result<Vec<_>>>()?;
+        model.settings.max_samples = limits.into_iter().max().or(settings.max_samples);
+        Ok(Arc::new(model))
+    }
+
+    fn restore(&self, identity: &Identity) -> Result<SharedModel> {
+        Ok(Arc::new(Self { items: self.items.clone(), settings: identity.settings()? }))
+    }
+}
