@@ -4,7 +4,7 @@ use divan::Bencher;
 use metamdp::{
     Dataset, SimRng, Subset, Trial,
     data::Workspace,
-    fit::{FitSettings, Fitting, Likelihood, OptimalSampling, SamplingParameters, Search, simulated_dataset},
+    fit::{Estimator, FitSettings, Fitting, Likelihood, OptimalSampling, SamplingParameters, simulated_dataset},
     simulate_like,
 };
 use std::sync::LazyLock;
@@ -41,8 +41,11 @@ static BOTH: LazyLock<[Dataset; 2]> = LazyLock::new(|| both(1, false));
 /// An item is a Sobol point: policies for both set sizes, then seven values of the prior bias.
 fn sobol_points(bencher: Bencher, datasets: &[Dataset], settings: FitSettings) {
     let model = OptimalSampling::new();
-    let fitting = Fitting::new(&model, datasets, settings.search(Search::Sobol).points(POINTS)).unwrap();
-    bencher.counter(POINTS).bench_local(|| fitting.run_shard(&Workspace::in_memory()).unwrap());
+    let fitting = Fitting::new(&model, datasets, settings.estimator(Estimator::BestPoints).points(POINTS)).unwrap();
+    // The only shard does the points, and nothing after them.
+    let folder = tempfile::tempdir().unwrap();
+    let workspace = Workspace::open(&folder, &fitting.record(), "1/1".parse().ok()).unwrap();
+    bencher.counter(POINTS).bench_local(|| workspace.until_round(|| fitting.run(&workspace)).unwrap());
 }
 
 #[divan::bench(sample_count = 1)]

@@ -15,6 +15,7 @@
 //! | Property-test a model or a claim | `laws`, with the feature of that name |
 //! | Read trials, and fit models to them | `data` and `fit`, with the feature `data` |
 //! | Draw models beside people | `report`, with the feature of that name |
+//! | Run whole jobs, or the command line, on models of your own | `job` and `cli` |
 //!
 //! Items are counted from 0. Every result is a function of its seed, whatever the number of threads.
 
@@ -90,6 +91,33 @@ pub use trial::{
     Dataset, Fixation, Gaze, MAX_ITEMS, RatingScale, Simulator, Subset, TimeOut, Trial, TrialSummary, simulate_like,
 };
 
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
+/// The manual's snippets are compiled. The tutorial's are parts of examples, which a test compares them with.
+#[cfg(all(doctest, feature = "cli"))]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => {$(
+            #[doc = include_str!(concat!("../", $path))]
+            struct $name;
+        )*};
+    }
+
+    pages! {
+        Readme: "README.md",
+        Addm: "docs/addm.md",
+        Architecture: "docs/architecture.md",
+        Cluster: "docs/cluster.md",
+        Commands: "docs/commands.md",
+        Data: "docs/data.md",
+        Differences: "docs/differences.md",
+        Engines: "docs/engines.md",
+        Estimates: "docs/estimates.md",
+        Files: "docs/files.md",
+        Fitting: "docs/fitting.md",
+        Laws: "docs/laws.md",
+        Learning: "docs/learning.md",
+        Models: "docs/models.md",
+        Performance: "docs/performance.md",
+        Policies: "docs/policies.md",
+        Report: "docs/report.md",
+    }
+}

@@ -55,4 +55,8 @@ impl ItemBelief for GammaPoisson {
     fn sample_observation(&self, value: f64, (): &(), rng: &mut SimRng) -> f64 {
         Poisson::new(value).map_or(0.0, |poisson| poisson.sample(rng))
     }
+
+    fn ln_density(&self, count: &f64, value: f64) -> Option<f64> {
+        Some(count * value.ln() - value)
+    }
 }

@@ -65,6 +65,7 @@ impl DatasetLikelihood {
         settings: &LikelihoodSettings,
         seed: u64,
     ) -> Result<Self> {
+        dataset.require_sequences("a likelihood")?;
         model.check(values, dataset)?;
         let (scoring, chosen) = (Scoring::new(model, dataset, values), dataset.select(settings.trials)?);
         let mut scorer = match &settings.method {

@@ -95,6 +95,7 @@ pub(super) fn prepare<'a>(
     datasets: &'a [Dataset],
     settings: &FitSettings,
 ) -> Result<(Space, Vec<Scoring<'a>>)> {
+    datasets.iter().try_for_each(|dataset| dataset.require_sequences("a fit"))?;
     let space = Space::new(model, datasets, &settings.ranges, settings.widens())?;
     let scorings: Vec<_> = datasets.iter().map(|dataset| Scoring::new(model, dataset, &space.middle())).collect();
     let scorers = scorers(&scorings, settings)?;

@@ -50,10 +50,8 @@ impl<'a> FitComparison<'a> {
             || saved.iter().flat_map(|fit| &fit.groups).flat_map(|group| &group.datasets).map(|own| own.simulations);
         let affordable = all.iter().map(|(fit, datasets)| BUDGET / rating_sets(fit, datasets)).min().unwrap_or(0);
         let simulations = affordable.clamp(counts().min().unwrap_or(1), counts().max().unwrap_or(1));
-        let again = |((_, one), (fit, (_, datasets))): (&(String, Predictor), (&Fit, &(&Fit, &[Dataset])))| {
-            fit.rescored(&**one.model(), datasets, simulations, seed)
-        };
-        let rescored = fits.iter().zip(saved.iter().zip(&all)).map(again).collect::<Result<Vec<_>>>()?;
+        let again = |at: usize| saved[at].rescored(&**fits[at].1.model(), all[at].1, simulations, seed);
+        let rescored = (0..fits.len()).map(again).collect::<Result<Vec<_>>>()?;
         Ok(Self { fits, comparison: compared(&Vec::from_iter(&rescored))?, rescored: Some(simulations) })
     }
 

@@ -2,7 +2,8 @@
 
 use crate::{
     error::{Error, Result},
-    fit::{AddmModel, Family, Identity, Model, ModelRequest, OptimalSampling, Parameter, SharedModel},
+    fit::{Family, Identity, Model, ModelRequest, Parameter, SharedModel},
+    people::{AddmModel, OptimalSampling},
     trial::Subset,
 };
 use std::{ops::Deref, sync::Arc};

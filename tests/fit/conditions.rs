@@ -5,11 +5,15 @@ use crate::{
         cli::{json, refuse, succeed},
         number,
     },
-    study::{Study, files},
+    study::{Study, files, glances},
     timing::{SCATTER, Timing, fit, log_means, settings, timed},
 };
 use approx::assert_relative_eq;
-use metamdp::{Estimate, Subset, Trial, TrialSummary, data::write_trials, fit::Fitting};
+use metamdp::{
+    Estimate, Subset, Trial, TrialSummary,
+    data::{Workspace, write_trials},
+    fit::{Fitting, Recovering, RecoverySettings},
+};
 use std::path::Path;
 
 #[test]
@@ -97,7 +101,10 @@ fn a_fit_that_did_not_converge_says_so_first_keeps_its_draws_and_can_be_extended
 #[test]
 fn a_job_keeps_only_the_columns_that_it_uses_or_is_told_to() {
     let study = Study::new();
-    write_trials(&study.trials, &[timed(3, 40, 1000.0, 0.0, 1.0)]).unwrap();
+    let (looks, labels) = (glances(2, 3, 1), timed(3, 100, 1000.0, 0.0, 1.0));
+    let trials =
+        looks.trials().iter().zip(labels.trials()).map(|(own, label)| own.clone().with_conditions(label.conditions()));
+    write_trials(&study.trials, &[labels.with_trials(trials.collect()).unwrap()]).unwrap();
     let header = |name: &str, more: &[&str]| {
         let out = study.path(name);
         succeed(&study.job(
@@ -111,21 +118,36 @@ fn a_job_keeps_only_the_columns_that_it_uses_or_is_told_to() {
     assert_eq!(header("plain", &[]), [false; 3]);
     assert_eq!(header("varied", &["--vary", "sigma=phase"]), [true, false, false]);
     assert_eq!(header("told", &["--condition-columns", "code"]), [false, false, true]);
-    assert_eq!(json(&["compare", &study.path("plain"), &study.path("varied")])["trials"], 60);
+    assert_eq!(json(&["compare", &study.path("plain"), &study.path("varied")])["trials"], 150);
     refuse(&study.job("fit", &study.path("other"), &["--by", "mood"]), &["--by", "phase, cohort"]);
 }
 
 #[test]
-fn power_grows_with_the_subjects() {
+fn power_is_that_of_a_paired_test() {
+    let datasets = [timed(4, 20, 1000.0, 0.0, 1.0)];
+    let studies = RecoverySettings::of_sizes(30, &[6, 40], settings().quick(true).fix("scatter", SCATTER))
+        .effect("median_ms", 1.15);
+    let recovery = Recovering::new(&Timing, &datasets, studies).unwrap().run(&Workspace::in_memory()).unwrap();
+    // A subject's difference is 0.14 ± 0.26, which a t test finds in 19% of studies of 6, and in 92% of those of 40.
+    for ((_, _, power), expected) in recovery.powers().zip([0.19_f64, 0.92]) {
+        assert!(
+            (power.mean - expected).abs() < 3.0 * (expected * (1.0 - expected) / 30.0).sqrt(),
+            "{}",
+            recovery.power_table()
+        );
+    }
+}
+
+#[test]
+fn the_power_command_gives_a_row_a_size_and_a_plot() {
     let study = Study::new();
     let out = study.path("power");
-    let fixed = ["--model", "addm", "--fix", "theta=0.3", "--fix", "d=0.0002", "--trials", "even", "--seed", "1"];
+    let fixed = ["--model", "addm", "--fix", "theta=0.3", "--fix", "d=0.0002", "--trials", "even", "--studies", "3"];
     let found = json(&study.job(
         "power",
         &out,
-        &[&fixed[..], &["--subjects", "5,30", "--effect", "sigma=1.15", "--studies", "12"]].concat(),
+        &[&fixed[..], &["--subjects", "5,6", "--effect", "sigma=2", "--seed", "1"]].concat(),
     ));
-    let [few, many] = [0, 1].map(|size| number(&found["power"][size]["power"]));
-    assert!(few < 0.7 && many > 0.8, "{found}");
+    assert_eq!((number(&found["power"][1]["subjects"]), number(&found["power"][1]["power"])), (6.0, 1.0));
     assert!(files(&out).contains_key("power.svg"));
 }

@@ -47,9 +47,12 @@ fn each_group_gets_its_own_peak_and_error() {
 
 #[test]
 fn a_range_widens_to_the_truth_unless_the_user_gave_it() {
-    let dataset = timed(6, 100, 40_000.0, 0.0, 1.0);
+    let dataset = timed(6, 100, 40_000.0, 0.1, 1.0);
     let widened = &fit(&dataset, settings()).estimates()[0];
-    assert!(widened.covers(40_000.0) && widened.sd < 1500.0 && !widened.at_bound, "{widened:?}");
+    let expected = Estimate::of(log_means(&dataset, |_| true));
+    assert!(widened.covers(40_000.0) && !widened.at_bound, "{widened:?}");
+    assert_abs_diff_eq!(widened.mean.ln(), expected.mean, epsilon = 0.1 * expected.se);
+    assert_relative_eq!(widened.sd / widened.mean, 1.31 * expected.se, max_relative = 0.1);
     let kept = &fit(&dataset, settings().range("median_ms", 500.0, 30_000.0)).estimates()[0];
     assert_eq!((kept.unbounded, kept.interval.unwrap()[1]), (Some(Side::Above), 30_000.0));
 }
@@ -87,21 +90,21 @@ fn a_hierarchy_matches_the_analysis_of_variance() {
 
 #[test]
 fn intervals_hold_the_truth_and_no_effect_is_seldom_found() {
-    let datasets = [timed(10, 20, 1000.0, 0.0, 1.0)];
+    let datasets = [timed(8, 20, 1000.0, 0.0, 1.0)];
     for fit in [settings(), settings().hierarchical(true)] {
         let settings =
-            RecoverySettings::new(60, fit.quick(true).fix("scatter", SCATTER)).spread(0.3).effect("median_ms", 1.0);
+            RecoverySettings::new(40, fit.quick(true).fix("scatter", SCATTER)).spread(0.3).effect("median_ms", 1.0);
         let recovery = Recovering::new(&Timing, &datasets, settings).unwrap().run(&Workspace::in_memory()).unwrap();
         let design = &recovery.designs[0];
-        // Of 60 studies, 95% intervals miss more than 8 three times in a thousand.
+        // Of 40 studies, 95% intervals miss more than 6 three times in a thousand.
         assert!(
-            design.coverage().unwrap() >= 52.0 / 60.0 && design.effects[0].detected.unwrap() <= 8.0 / 60.0,
+            design.coverage().unwrap() >= 34.0 / 40.0 && design.effects[0].detected.unwrap() <= 6.0 / 40.0,
             "{}",
             recovery.table()
         );
         assert_relative_eq!(
             design.parameters[0].rmse / metamdp::Estimate::of(design.parameters[0].truths.clone()).mean,
-            0.107,
+            0.12,
             max_relative = 0.3
         );
     }

@@ -12,6 +12,7 @@ mod commands;
 mod correlated;
 #[cfg(feature = "laws")]
 mod laws;
+mod layers;
 #[cfg(feature = "laws")]
 mod parts;
 mod reference;

@@ -2,9 +2,19 @@
 
 use crate::common::items::GammaPoisson;
 use metamdp::{
-    Costs, ItemBelief, Selection, Voi,
+    Costs, ItemBelief, Selection, Table, Voi, exact,
     laws::{self, Cases},
 };
+
+#[test]
+fn the_tutorials_table_is_solved() -> metamdp::Result<()> {
+    let coin = Table::new(&[0.25, 0.75], &[0.5, 0.5], &[[0.75, 0.25], [0.25, 0.75]])?;
+    let mdp = Selection::new(vec![coin; 2], Costs::new(0.01, 0.0)?, 20)?;
+    let optimum = exact::solve(&mdp)?.value();
+    // One free flip would give 0.5625, and knowing both coins 0.625.
+    assert!((0.5625 - 0.01..0.625).contains(&optimum));
+    Ok(())
+}
 
 #[test]
 fn the_tutorials_checks_pass() -> metamdp::Result<()> {
@@ -25,10 +35,11 @@ fn the_tutorials_checks_pass() -> metamdp::Result<()> {
 fn the_tutorial_quotes_only_compiled_code() {
     let unindented = |code: &str| code.lines().map(str::trim).collect::<Vec<_>>().join("\n");
     let model = include_str!("../../examples/gamma_poisson/model.rs");
-    let sources =
-        [model, include_str!("../../examples/gamma_poisson/main.rs"), include_str!("tutorial.rs")].map(unindented);
+    let mains =
+        [include_str!("../../examples/gamma_poisson/main.rs"), include_str!("../../examples/counts_command.rs")];
+    let sources = [model, mains[0], mains[1], include_str!("tutorial.rs")].map(unindented);
     let blocks: Vec<_> = include_str!("../../docs/tutorial.md").split("```rust").skip(1).collect();
-    assert!(blocks.len() >= 6 && model.lines().count() <= 60);
+    assert!(blocks.len() >= 6 && model.lines().count() <= 65);
     for block in blocks {
         let code = unindented(block.split("```").next().unwrap().trim());
         assert!(sources.iter().any(|source| source.contains(&code)), "not compiled anywhere:\n{code}");

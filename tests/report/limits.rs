@@ -84,10 +84,10 @@ fn large_traces_state_their_size_before_they_are_written() {
     let agent = Agent::new(paper_model(2), vec![policy], 100.0, RatingScale::of(&people, 1.0).unwrap()).unwrap();
     let [small, large] = ["small.csv", "large.csv"].map(|name| folder.path().join(name));
     let many = dataset(people.trials().iter().cycle().take(1000 * people.trials().len()).cloned());
-    write_traces(&small, &[(agent.clone(), people)], 1).unwrap();
+    write_traces(&small, &[(&agent, &people)], 1).unwrap();
 
     let listener = Arc::new(Listener::default());
-    assert!(matches!(observe(listener.clone(), || write_traces(&large, &[(agent, many)], 1)), Err(Error::Cancelled)));
+    assert!(matches!(observe(listener.clone(), || write_traces(&large, &[(&agent, &many)], 1)), Err(Error::Cancelled)));
     let news = listener.news.lock().unwrap().concat();
     let stated: f64 = news.split("about ").nth(1).and_then(|size| size.strip_suffix(" MB")).unwrap().parse().unwrap();
     let ratio = stated * 1e6 / (1000 * small.metadata().unwrap().len()) as f64;

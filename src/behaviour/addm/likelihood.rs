@@ -45,15 +45,9 @@ impl Parameters {
 
     /// The log probability that no choice is made before the fixations of a trial of two items end.
     pub fn log_survival(&self, late: &TimeOut) -> Result<f64> {
-        let mut stretches = self.stretches(&late.0)?;
-        let Some(last) = stretches.pop() else { return Ok(0.0) };
-        let survival = |distance| passage::ln_survival(distance, last.drift, last.time);
-        if stretches.is_empty() {
-            return Ok(survival(1.0));
-        }
-        // The survival has the whole weight of the last drift.
-        stretches.push(Stretch { drift: 0.0, ..last });
-        Ok((log_through(&stretches, survival) + log_weight(&stretches)).min(0.0))
+        let stretches = self.stretches(&late.0)?;
+        let by_sines = sines::log_survival(&stretches).map(|log| log + log_weight(&stretches));
+        Ok(by_sines.unwrap_or_else(|| log_survival(stretches)).min(0.0))
     }
 
     /// The trial's fixations, joined where the drift stays the same or one is too brief to resolve.
@@ -82,6 +76,18 @@ impl Parameters {
         }
         Ok(stretches)
     }
+}
+
+/// The log probability of no passage by the end of `stretches`, on the grid.
+fn log_survival(mut stretches: Vec<Stretch>) -> f64 {
+    let Some(last) = stretches.pop() else { return 0.0 };
+    let survival = |distance| passage::ln_survival(distance, last.drift, last.time);
+    if stretches.is_empty() {
+        return survival(1.0);
+    }
+    // The survival has the whole weight of the last drift.
+    stretches.push(Stretch { drift: 0.0, ..last });
+    log_through(&stretches, survival) + log_weight(&stretches)
 }
 
 /// The part of Girsanov's weight that is the same for every path.
@@ -187,6 +193,9 @@ mod tests {
             let Some(fast) = sines::log_passage(&stretches) else { continue };
             let plain = log_through(&stretches, |distance| passage::ln_density(distance, stretches[count - 1].time));
             assert_abs_diff_eq!(fast, plain, epsilon = 1e-3);
+            if let Some(fast) = sines::log_survival(&stretches) {
+                assert_abs_diff_eq!(fast + log_weight(&stretches), log_survival(stretches), epsilon = 1e-3);
+            }
             answered += 1;
         }
         assert!(answered > 1000, "{answered}");

@@ -18,6 +18,21 @@ const DECAY: f64 = 0.5 * FRAC_PI_2 * FRAC_PI_2;
 /// The log density of first passage from the middle at the end of `stretches`, with the weight of each change of
 /// drift; `None` where the waves cannot give it accurately.
 pub(super) fn log_passage(stretches: &[Stretch]) -> Option<f64> {
+    log_ending(stretches, |k| FRAC_PI_4 * k)
+}
+
+/// As [`log_passage`], for the probability of no passage by then.
+pub(super) fn log_survival(stretches: &[Stretch]) -> Option<f64> {
+    let drift = stretches.last().map(|last| last.drift).filter(|drift| drift.abs() <= MAX_TILT)?;
+    let far = (-2.0 * drift).exp();
+    // The integral of exp(−drift·x)·sin(kπx/2).
+    log_ending(stretches, |k| {
+        k * FRAC_PI_2 * (1.0 + if k % 2.0 == 0.0 { -far } else { far }) / (drift * drift + (k * FRAC_PI_2).powi(2))
+    })
+}
+
+/// The log of the sum of the last waves, each times the `weight` of its number.
+fn log_ending(stretches: &[Stretch], weight: impl Fn(f64) -> f64) -> Option<f64> {
     let (mut waves, mut count, mut log_scale) = ([0.0; MAX_WAVES], 0, 0.0);
     for (index, stretch) in stretches.iter().enumerate() {
         let needed =
@@ -37,7 +52,7 @@ pub(super) fn log_passage(stretches: &[Stretch]) -> Option<f64> {
         }
         (count, log_scale) = (needed, log_scale + size.ln() - DECAY * stretch.time);
     }
-    let flows = (1..).zip(&waves[..count]).map(|(k, wave)| FRAC_PI_4 * f64::from(k) * wave);
+    let flows = (1..).zip(&waves[..count]).map(|(k, wave)| weight(f64::from(k)) * wave);
     let (sum, size) = flows.fold((0.0, 0.0), |(sum, size), flow| (sum + flow, size + flow.abs()));
     (sum > MIN_REMAINDER * size).then(|| log_scale + sum.ln()).filter(|log| log.is_finite())
 }

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 /// Rows that count for less are left out.
 const NEGLIGIBLE: f64 = 0.003;
-const ITERATIONS: usize = 8;
+const ITERATIONS: usize = 5;
 /// Scores that have no noise are still followed no closer than this share of the temperature.
 const FINEST: f64 = 1e-3;
 

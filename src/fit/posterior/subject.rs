@@ -46,7 +46,7 @@ pub(super) struct Subject<'a> {
     pub own: Pooled<'a>,
     /// The coordinates of the population's state in which subjects differ.
     varying: &'a [usize],
-    /// The information about those coordinates, and about them and each coordinate of the state.
+    /// The information about those coordinates, and a column for each about it and the whole state.
     information: DMatrix<f64>,
     cross: DMatrix<f64>,
     pull: DVector<f64>,
@@ -73,28 +73,39 @@ impl<'a> Subject<'a> {
             information += design.tr_mul(&quadratic.information) * &design;
             pull += design.tr_mul(&quadratic.pull);
         }
-        let (cross, pull) = (information.select_rows(varying), pull.select_rows(varying));
-        Self { own, varying, information: cross.select_columns(varying), cross, pull }
+        let (cross, pull) = (information.select_columns(varying), pull.select_rows(varying));
+        Self { own, varying, information: cross.select_rows(varying), cross, pull }
     }
 
     /// Where `residue` puts the subject, in a `population` of a state followed by its spreads.
     pub fn standing(&self, population: &DVector<f64>, residue: &DVector<f64>) -> Standing {
-        let (means, spreads) = population.as_slice().split_at(self.cross.ncols());
-        let mut state = DVector::from_column_slice(means);
-        // Deviations are in units of the spreads, which stays sound as those near 0.
-        let size = spreads.len();
-        let precision =
-            DMatrix::from_fn(size, size, |a, b| spreads[a] * self.information[(a, b)] * spreads[b] + f64::from(a == b));
-        let Some(factor) = precision.cholesky() else { return Standing { state, weight: f64::NEG_INFINITY } };
-        let (factor, mut deviations) = (factor.unpack_dirty(), &self.pull - &self.cross * &state);
-        deviations.iter_mut().zip(spreads).for_each(|(pull, spread)| *pull *= spread);
-        factor.solve_lower_triangular_unchecked_mut(&mut deviations);
-        deviations += residue;
-        factor.tr_solve_lower_triangular_unchecked_mut(&mut deviations);
+        let (means, spreads) = population.as_slice().split_at(self.cross.nrows());
+        let (size, mut state) = (spreads.len(), DVector::from_column_slice(means));
+        // Deviations are in units of the spreads, which stays sound as those near 0. Their precision is factored here
+        // as it is met, row by row, since this is the sampler's inner loop.
+        let (mut numbers, mut volume) = (vec![0.0; size * (size + 1)], 1.0);
+        let (factor, deviations) = numbers.split_at_mut(size * size);
+        for row in 0..size {
+            let (earlier, own) = factor.split_at_mut(row * size);
+            for column in 0..=row {
+                let entry = spreads[row] * self.information.as_slice()[row * size + column] * spreads[column];
+                own[column] = match earlier.get(column * size..=column * size + column) {
+                    Some(above) => (entry - dot(&own[..column], above)) / above[column],
+                    None => (1.0 + entry - dot(&own[..column], own)).sqrt(),
+                };
+            }
+            let pull = self.pull[row] - dot(&self.cross.as_slice()[row * means.len()..], means);
+            deviations[row] = (spreads[row] * pull - dot(&own[..row], deviations)) / own[row];
+            volume *= own[row];
+        }
+        for row in (0..size).rev() {
+            let explained: f64 = (row + 1..size).map(|later| factor[later * size + row] * deviations[later]).sum();
+            deviations[row] = (deviations[row] + residue[row] - explained) / factor[row * size + row];
+            state[self.varying[row]] += spreads[row] * deviations[row];
+        }
 
-        let volume: f64 = (0..size).map(|at| factor[(at, at)]).product();
-        let mut weight = 0.5 * (residue.norm_squared() - deviations.norm_squared()) - volume.ln();
-        (0..size).for_each(|at| state[self.varying[at]] += spreads[at] * deviations[at]);
+        let mut weight =
+            0.5 * (dot(residue.as_slice(), residue.as_slice()) - dot(deviations, deviations)) - volume.ln();
         let position = &mut [0.0; MAX_FREE][..self.own.space.axes()];
         for (block, emulator) in self.own.blocks.iter().zip(self.own.emulators) {
             self.own.place(block, state.as_slice(), position);
@@ -102,6 +113,10 @@ impl<'a> Subject<'a> {
         }
         Standing { state, weight }
     }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// A subject whose normal value lies beyond a limit has the value at that limit.

@@ -8,6 +8,10 @@ use super::{cloud::Cloud, emulator::Emulator};
 use nalgebra::DMatrix;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+/// The least share of the posterior's variance that resampling may leave in any direction. A few clusters can agree
+/// by chance, and none moves an estimate that a limit holds.
+const NARROWEST: f64 = 0.6;
+
 /// How far each cluster and each point pull on the means of some draws.
 pub(super) struct Pulls {
     cloud: Cloud,
@@ -42,9 +46,12 @@ impl Pulls {
         let freedom = (clusters - estimated as f64).max(1.0);
         let between =
             &self.of_clusters * self.of_clusters.transpose() * (clusters / freedom * caution(freedom).powi(2));
-        // Where the prior or a limit holds an estimate, no subject moves it, and the posterior's own width is the error.
-        let whole =
-            map_eigenvalues(between, |variance| variance.max(1.0)) + &self.of_points * self.of_points.transpose();
+        let sampling = match self.of_clusters.ncols() {
+            1 => DMatrix::identity(between.nrows(), between.nrows()),
+            // No subject moves what the prior holds, so the prior's share of the width is added.
+            _ => map_eigenvalues(between + self.cloud.shape.tr_mul(&self.cloud.shape), |own| own.max(NARROWEST)),
+        };
+        let whole = sampling + &self.of_points * self.of_points.transpose();
         let mut draws = &self.cloud.shape * map_eigenvalues(whole, f64::sqrt) * self.standard;
         draws.column_iter_mut().for_each(|mut draw| draw += &self.cloud.centre);
         draws
