@@ -28,6 +28,7 @@ macro_rules! policies {
 
 policies! {
     Optimal, "optimal", "The exact optimum, where the model can be solved";
+    Index, "index", "Sample the item whose mean plus its worth of exploring is highest: best for many items";
     Tournament, "tournament", "Pairwise, allowing for the contests still to come: any number of items";
     Pairwise, "pairwise", "The two-item optimum, for the leader and each rival: any number of items";
     Bmps, "bmps", "A weighted sum of VOI features";
@@ -95,6 +96,7 @@ impl PolicyChoice {
     pub fn needs_tuning(&self) -> bool {
         match self.policy {
             PolicyName::Bmps => self.weights.is_empty() && self.policies.is_none(),
+            PolicyName::Index => true,
             name => name.has_budget() && self.budget.is_none(),
         }
     }

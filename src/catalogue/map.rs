@@ -26,7 +26,9 @@ const MAX_STEPS: usize = 2000;
 const COLUMNS: usize = 60;
 const ROWS: f64 = 40.0;
 /// A cell is drawn if so many beliefs fell in it.
-const MIN_VISITS: u64 = 5;
+const MIN_VISITS: f64 = 5.0;
+/// Which item is sampled is drawn if one was in so many.
+const MIN_LOOKS: f64 = 20.0;
 
 /// What policies do in the beliefs that their episodes reach, by the samples so far and one more figure.
 ///
@@ -80,7 +82,8 @@ struct Cells {
 }
 
 impl Cells {
-    /// Cells for the steps in which nearly all of the `pilot` episodes end, and for nearly all their heights.
+    /// Cells for the steps in which nearly all of the `pilot` episodes end, and for the heights at which a
+    /// policy goes on, with a margin in which none does.
     fn covering(pilot: &[Vec<Visit>]) -> Option<Self> {
         let sorted = |mut values: Vec<f64>| {
             values.sort_by(f64::total_cmp);
@@ -89,9 +92,15 @@ impl Cells {
         let own_steps =
             |visits: &Vec<Visit>| visits.iter().take_while(|visit| visit.actions[0].is_some()).count() as f64;
         let steps = (1.25 * quantile(&sorted(pilot.iter().map(own_steps).collect()), 0.98)) as usize + 3;
-        let heights =
-            sorted(pilot.iter().flat_map(|visits| visits.iter().take(steps)).map(|visit| visit.height).collect());
-        let (origin, range) = (pilot.first()?.first()?.height, (quantile(&heights, 0.01), quantile(&heights, 0.99)));
+        let visits = || pilot.iter().flat_map(|visits| visits.iter().take(steps));
+        let (origin, heights) = (visits().next()?.height, sorted(visits().map(|visit| visit.height).collect()));
+        let inner = sorted(
+            visits().filter(|visit| visit.actions.iter().any(Option::is_some)).map(|visit| visit.height).collect(),
+        );
+        let ([lowest, highest], [low, high]) =
+            ([0.002, 0.998].map(|at| quantile(&heights, at)), [0.002, 0.998].map(|at| quantile(&inner, at)));
+        let margin = if high > low { 0.4 * (high - low) } else { f64::INFINITY };
+        let range = (lowest.max(low - margin), highest.min(high + margin));
         // Heights that lie on a coarse lattice get a row each.
         let span = Some(range.1 - range.0).filter(|&span| span > 0.0).unwrap_or(1.0);
         let gaps = heights.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 1e-9 * span);
@@ -187,7 +196,7 @@ impl PolicyMap {
 
     /// A column for each policy: where it goes on and, if it looks at options, where at the leading one.
     pub fn figure(&self, title: &str) -> Figure {
-        let drawn = || self.cells.iter().filter(|cell| cell.visits >= MIN_VISITS);
+        let drawn = || self.cells.iter().filter(|cell| cell.visits as f64 >= MIN_VISITS);
         let row = |name: &'static str, of: fn(&MapCell) -> Option<f64>| {
             self.policies.iter().filter(move |_| drawn().any(|cell| of(cell).is_some())).map(move |&policy| {
                 let own = drawn().filter(|cell| cell.policy == policy);
@@ -198,7 +207,9 @@ impl PolicyMap {
             })
         };
         let panels = row("P(sample again)", |cell| Some(cell.p_sample))
-            .chain(row("P(sample is of the leader)", |cell| cell.p_leader));
+            .chain(row("P(sample is of the leader)", |cell| {
+                cell.p_leader.filter(|_| cell.p_sample * cell.visits as f64 >= MIN_LOOKS)
+            }));
         Figure::new(title, panels).columns(2)
     }
 

@@ -3,7 +3,7 @@
 use super::PolicyName;
 use crate::{
     error::{Error, Result},
-    exact::{self, Blinkered, Optimum, Pairwise, SelectionOptimum, Tournament},
+    exact::{self, Blinkered, Index, Optimum, Pairwise, SelectionOptimum, Tournament},
     item::ItemBelief,
     laws::{self, Cases, Cost, Findings},
     math::argmax::Leaders,
@@ -11,7 +11,7 @@ use crate::{
     models::Selection,
     observer::warn,
     policies::{Bmps, EqualAllocation, LookAhead, Random, Sampling, Thompson},
-    policy::Policy,
+    policy::{GREEDY, Policy},
 };
 
 /// Any policy for the model `M`.
@@ -189,12 +189,17 @@ impl<M: Voi + Finite> Methods<M> {
 }
 
 impl<M: Sampling> Methods<M> {
-    /// With equal allocation, and looking ahead.
+    /// With equal allocation and, if the model has n-sample VOI, looking ahead.
     #[must_use]
     pub fn sampling(self) -> Self {
-        Self { items: Some(self.mdp.costs().len()), ..self }
-            .policy(PolicyName::Equal, |_, tuning| Ok(Box::new(EqualAllocation::new(tuning.budget))))
-            .policy(PolicyName::LookAhead, |mdp, tuning| Ok(Box::new(LookAhead::new(mdp, tuning.beta)?)))
+        let methods = Self { items: Some(self.mdp.costs().len()), ..self }
+            .policy(PolicyName::Equal, |_, tuning| Ok(Box::new(EqualAllocation::new(tuning.budget))));
+        match LookAhead::new(&methods.mdp, GREEDY) {
+            Ok(_) => {
+                methods.policy(PolicyName::LookAhead, |mdp, tuning| Ok(Box::new(LookAhead::new(mdp, tuning.beta)?)))
+            }
+            Err(_) => methods,
+        }
     }
 
     /// With both forms of Thompson sampling, for a model whose options are its items.
@@ -211,6 +216,10 @@ impl<I: ItemBelief> Methods<Selection<I>> {
         Self::new(mdp, laws)
             .sampling()
             .thompson()
+            .upper_bound(exact::upper_bound)
+            .policy(PolicyName::Index, |mdp, tuning| {
+                Ok(Box::new(Index::new(mdp)?.tuned(mdp, tuning.seed)?.softmax(tuning.beta)?))
+            })
             .optimal(|mdp, beta, _| solved!(SelectionOptimum::new(mdp)?, beta))
             .policy(PolicyName::Tournament, |mdp, tuning| Ok(Box::new(Tournament::new(mdp)?.softmax(tuning.beta)?)))
             .policy(PolicyName::Pairwise, |mdp, tuning| Ok(Box::new(Pairwise::new(mdp)?.softmax(tuning.beta)?)))

@@ -278,7 +278,10 @@ fn stopping(settings: &Settings) -> Result<Problem> {
     let limit = settings.count("max_samples")?;
     let methods =
         Methods::finite_at([settings.number("sample_cost")?], move |[cost]| Stopping::new(prior, cost, limit))?;
-    Ok(methods.sampling().height("Chance of heads", |_, belief| belief.coin().mean()).into())
+    Ok(methods
+        .sampling()
+        .height("Heads less tails, with the prior's", |_, belief| belief.coin().alpha() - belief.coin().beta())
+        .into())
 }
 
 fn tornado(settings: &Settings) -> Result<Problem> {

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 /// The relative error that rounding may leave in a closed form.
 const ROUNDING: f64 = 1e-12;
 /// A true law strays this many standard errors once in 25 million tries.
-const STANDARD_ERRORS: f64 = 5.5;
+pub(super) const STANDARD_ERRORS: f64 = 5.5;
 /// An event that is due this often is missed once in three million tries.
 const UNSEEN_EVENTS: f64 = 15.0;
 

@@ -79,12 +79,13 @@ pub fn check_finite<I: FiniteItem>(mdp: &Selection<I>, cases: Cases) -> Result<F
     if !findings.all_held() {
         return Ok(findings);
     }
-    Ok(findings.and(whole::of_selection(&short, |mdp| Ok(exact::solve(mdp)?.optimum()))?))
+    let optimum = |mdp: &Selection<I>| Ok(exact::solve(mdp)?.optimum());
+    Ok(findings.and(whole::of_selection(&short, optimum)?).and(whole::of_bound(&short, optimum(&short)?, cases.seed)?))
 }
 
 /// As [`check`], and then the laws of the optimum for two items like the first.
 pub fn check_gaussian(mdp: &Selection<Gaussian>, cases: Cases) -> Result<Findings<SelectionBelief<Gaussian>>> {
-    Ok(check(mdp, cases)?.and(whole::of_gaussians(mdp)?))
+    Ok(check(mdp, cases)?.and(whole::of_gaussians(mdp, cases.seed)?))
 }
 
 /// Checks the laws of any model with VOI features, such as one that is no [`Selection`]. The meaning of the

@@ -2,7 +2,7 @@
 
 use super::{
     Findings, at_most,
-    compare::averages,
+    compare::{STANDARD_ERRORS, averages},
     equal,
     law::{Examiner, Law, Ruling},
 };
@@ -17,9 +17,8 @@ use crate::{
 use std::collections::HashMap;
 
 const DRAWS: usize = 4000;
-/// A policy that reaches more beliefs than this is simulated, and allowed so many standard errors.
+/// A policy that reaches more beliefs than this is simulated.
 const SUMMED_BELIEFS: usize = 200_000;
-const STANDARD_ERRORS: f64 = 5.5;
 const KEYS: &str = "`key`, `symmetric_key`, `parts` and `outcomes`";
 
 pub(super) fn examine<M: Voi + Finite>(examiner: &Examiner<'_, M>) -> Result<Findings<M::Belief>> {

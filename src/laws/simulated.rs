@@ -118,10 +118,13 @@ fn full_is_the_gain<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> R
 fn full_falls_by_myopic<M: Voi>(examiner: &Examiner<'_, M>, belief: &M::Belief) -> Ruling {
     let (mdp, full) = (examiner.mdp, examiner.mdp.voi_full(belief));
     examiner.each_computation(belief, |computation| {
-        let after = next_beliefs(examiner, belief, computation).take(COSTLY_DRAWS).map(|next| mdp.voi_full(&next));
-        let after: Vec<f64> = after.collect();
+        let draws = next_beliefs(examiner, belief, computation).take(COSTLY_DRAWS);
+        let (after, means): (Vec<f64>, Vec<Vec<f64>>) =
+            draws.map(|next| (mdp.voi_full(&next), next.expected_utilities().collect())).unzip();
         let expected = ("full less myopic VOI", full - mdp.voi_myopic(belief, computation));
-        let reach = maximum(after.iter().map(|after| (after - full).abs())).max(hidden_stakes(mdp, belief));
+        let seen = maximum(after.iter().map(|after| (after - full).abs())).max(hidden_stakes(mdp, belief));
+        // A move too rare to be drawn can change full VOI by as much as it changes a mean.
+        let reach = seen.max(reach(belief, &means));
         averages("the mean full VOI afterwards", &after, expected, reach, examiner.slack(belief))
     })
 }

@@ -1,16 +1,21 @@
 //! The laws of a model as a whole: how its optimum depends on costs and time.
 
-use super::{Findings, at_most, law::Ruling};
+use super::{Findings, at_most, compare::STANDARD_ERRORS, law::Ruling};
 use crate::{
+    engine::{Batch, Worlds, evaluate},
     error::Result,
-    exact::{self, GaussianOptimum, Optimum},
+    exact::{self, GaussianOptimum, Index, Optimum},
     item::ItemBelief,
+    math::argmax::maximum,
     mdp::{MetalevelMdp, Voi},
     models::{Costs, Gaussian, Selection, SelectionBelief},
 };
 
 /// The longest episode of the two Gaussian items that are solved.
 const GAUSSIAN_SAMPLES: usize = 60;
+const ROLLOUTS: u64 = 10_000;
+/// The error allowed in the bound, as a share of the widest spread.
+const LATTICE_ERROR: f64 = 1e-3;
 
 /// One of a model's costs: its name, its value, and the optimum when it has another.
 pub type Cost<'a> = (&'a str, f64, &'a dyn Fn(f64) -> Result<Optimum>);
@@ -59,8 +64,25 @@ pub(super) fn of_selection<I: ItemBelief>(
     )
 }
 
+/// No policy beats the bound: neither the `optimum`, nor the index policy in simulation.
+pub(super) fn of_bound<I: ItemBelief>(
+    mdp: &Selection<I>,
+    optimum: Optimum,
+    seed: u64,
+) -> Result<Findings<SelectionBelief<I>>> {
+    let (bound, widest) = (("the bound", exact::upper_bound(mdp)?), maximum(mdp.priors().iter().map(I::spread)));
+    let earned = evaluate(mdp, &Index::new(mdp)?, Worlds::Prior, Batch::new(ROLLOUTS, seed))?.reward;
+    let slack = LATTICE_ERROR * widest;
+    let ruling = at_most(("the optimum", optimum.value), bound, slack + optimum.error).and(at_most(
+        ("the reward of the index policy", earned.mean),
+        bound,
+        slack + STANDARD_ERRORS * earned.se,
+    ));
+    Ok(Findings::of_prior(mdp, "no policy beats the bound", "`update`, `average` and `sample_observation`", ruling))
+}
+
 /// The laws of the optimum for two items like the first of `mdp`.
-pub(super) fn of_gaussians(mdp: &Selection<Gaussian>) -> Result<Findings<SelectionBelief<Gaussian>>> {
+pub(super) fn of_gaussians(mdp: &Selection<Gaussian>, seed: u64) -> Result<Findings<SelectionBelief<Gaussian>>> {
     let (first, limit) = (mdp.priors()[0], mdp.max_samples().min(GAUSSIAN_SAMPLES));
     let prior = Gaussian::new(0.0, first.precision(), first.sigma())?;
     let pair = Selection::new(vec![prior; 2], mdp.costs()[0], limit)?;
@@ -70,7 +92,11 @@ pub(super) fn of_gaussians(mdp: &Selection<Gaussian>) -> Result<Findings<Selecti
         pair.clone().with_item_costs(&[Costs::new(mdp.costs()[0].sample_cost().max(1e-3 * unit), 0.0)?; 2])?;
     let law = "with two items and no switch cost, the stopping boundary falls with time";
     let boundary = Findings::of_prior(&free_switches, law, "`update`", boundary_falls(&free_switches, unit)?);
-    Ok(of_selection(&pair, exact::gaussian_value)?.and(boundary))
+    Ok(of_selection(&pair, exact::gaussian_value)?.and(boundary).and(of_bound(
+        &pair,
+        exact::gaussian_value(&pair)?,
+        seed,
+    )?))
 }
 
 /// Fudenberg, Strack & Strzalecki (2018). It holds in discrete time too: the value of going on is convex in the

@@ -44,7 +44,7 @@ fn saved_policies_earn_what_the_search_reported() {
 fn benchmark_sets_every_policy_under_the_optimum() {
     let results = cli::json(&words("benchmark --items 2 --max-samples 30 --rollouts 10000 --seed 1"));
     let (policies, optimum) = (results["policies"].as_array().unwrap(), number(&results["optimum"]["value"]));
-    assert_eq!(policies.len(), 11);
+    assert_eq!(policies.len(), 12);
     for policy in policies {
         let reward = estimate(&policy["reward"]);
         assert!(0.1 < reward.mean && reward.mean < optimum + 4.0 * reward.se, "{policy}");

@@ -9,6 +9,7 @@ mod bernoulli;
 #[cfg(feature = "cli")]
 mod commands;
 mod gaussian;
+mod index;
 mod other_models;
 
 use metamdp::{Batch, Estimate, MetalevelMdp, Policy, Worlds};

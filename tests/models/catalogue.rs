@@ -79,6 +79,20 @@ fn each_model_obeys_its_laws() {
 }
 
 #[test]
+fn a_move_too_rare_to_be_drawn_raises_no_false_alarm() {
+    let checked = problem("gambles", json!({})).check(Cases::new(128, 1)).unwrap();
+    assert!(checked.held, "{checked}");
+}
+
+#[test]
+fn benchmark_gives_shares_of_the_bound_where_there_is_no_optimum() {
+    let results = cli::json(&words("benchmark --items 36 --policy optimal,index --rollouts 20000 --seed 1"));
+    let (bound, index) = (number(&results["upper_bound"]), &results["policies"][0]);
+    assert_abs_diff_eq!(number(&index["share_of_bound"]), estimate(&index["reward"]).mean / bound);
+    assert!(results["optimum"].is_null() && number(&index["share_of_bound"]) > 0.96, "{results}");
+}
+
+#[test]
 fn an_exhaustive_check_is_a_proof() {
     let flags = "check --model tree --branching 2,1 --rewards=-1,0,2 --exhaustive --seed 1";
     let results = cli::json(&words(flags));
@@ -143,6 +157,8 @@ fn refusals_are_in_the_models_own_terms() {
         ("solve --unattended 0.2", &["--unattended", "--items"]),
         ("solve --unattended 2", &["--unattended"]),
         ("evaluate --model tree --policy thompson", &["--policy", "bmps"]),
+        ("evaluate --model tree --values 1,2", &["--values", "tree"]),
+        ("evaluate --model gambles --values 1,2", &["--values", "24 payoffs"]),
         ("check --model recall --exhaustive", &["--exhaustive"]),
     ] {
         cli::refuse(&words(line), expected);
@@ -160,13 +176,13 @@ fn refusals_are_in_the_models_own_terms() {
 #[test]
 fn the_map_shows_the_boundary_of_the_optimum() {
     let map = problem("stopping", json!({})).map(&PolicyName::Myopic.into(), Options::new(1).rollouts(2000)).unwrap();
-    let goes_on = |policy, samples, heads: f64| {
+    let goes_on = |policy, samples, lead: f64| {
         let mut cells = map.cells.iter().filter(|cell| (cell.policy, cell.samples) == (policy, samples));
-        cells.find(|cell| (cell.height - heads).abs() <= map.cell_size.1 / 2.0).unwrap().p_sample
+        cells.find(|cell| (cell.height - lead).abs() <= map.cell_size.1 / 2.0).unwrap().p_sample
     };
     // One more flip cannot change the call after one head, but two can.
-    assert_eq!([goes_on(PolicyName::Myopic, 1.0, 2.0 / 3.0), goes_on(PolicyName::Optimal, 1.0, 2.0 / 3.0)], [0.0, 1.0]);
-    assert_eq!([goes_on(PolicyName::Myopic, 2.0, 0.5), goes_on(PolicyName::Optimal, 4.0, 5.0 / 6.0)], [1.0, 0.0]);
+    assert_eq!([goes_on(PolicyName::Myopic, 1.0, 1.0), goes_on(PolicyName::Optimal, 1.0, 1.0)], [0.0, 1.0]);
+    assert_eq!([goes_on(PolicyName::Myopic, 2.0, 0.0), goes_on(PolicyName::Optimal, 4.0, 4.0)], [1.0, 0.0]);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn voi_names_the_line_and_the_field_at_fault() {
 #[test]
 fn check_runs_the_laws_of_each_model() {
     for (model, laws) in
-        [("gaussian", 21), ("bernoulli", 27), ("normal-inverse-gamma", 19), ("correlated-gaussian", 10)]
+        [("gaussian", 22), ("bernoulli", 28), ("normal-inverse-gamma", 19), ("correlated-gaussian", 10)]
     {
         let results = cli::json(&["check", "--model", model, "--cases", "16", "--seed", "1"]);
         assert_eq!((&results["held"], results["laws"].as_array().unwrap().len()), (&true.into(), laws));

@@ -59,10 +59,13 @@ fn problem(mdp: &Selection<Gaussian>, items: usize) -> Result<Problem> {
 
 /// The tables hold for any prior means.
 pub(super) fn solved<I: ItemBelief>(mdp: &Selection<I>) -> SolvedSelection<I> {
-    fn traits(prior: &Gaussian) -> Traits {
-        [prior.precision(), prior.sigma(), 0.0, 0.0].map(f64::to_bits)
-    }
-    SolvedSelection::new(mdp, |prior| (prior as &dyn Any).downcast_ref().map_or([0; 4], traits))
+    SolvedSelection::new(mdp, |prior| traits(prior).unwrap_or_default())
+}
+
+/// All that a solver needs to know of a `prior`, if it is Gaussian.
+pub(super) fn traits<I: ItemBelief>(prior: &I) -> Option<Traits> {
+    let prior: &Gaussian = (prior as &dyn Any).downcast_ref()?;
+    Some([prior.precision(), prior.sigma(), 0.0, 0.0].map(f64::to_bits))
 }
 
 /// The gains for two items like those of a model.

@@ -9,8 +9,8 @@ use crate::{
 };
 use std::collections::{HashMap, VecDeque};
 
-/// The most outcomes that are explored, of a model with few parts: about a second's work.
-const MAX_OUTCOMES: usize = 3_000_000;
+/// The most outcomes that are explored, of a model with few parts: under a second's work.
+const MAX_OUTCOMES: usize = 1_000_000;
 /// Values that differ by less than this share of the largest are one value, rounded in two ways.
 const ROUNDING: f64 = 1e-13;
 

@@ -6,7 +6,7 @@ pub use payoffs::{ListedPayoffs, NormalPayoffs, Payoffs};
 
 use super::{Costs, memo::Memo, tree::sort_blocks};
 use crate::{
-    error::{Error, Result, within},
+    error::{Error, Result, finite, within},
     math::argmax::{Leaders, maximum},
     mdp::{Belief, Combination, Computation, Features, Finite, Layout, MetalevelMdp, Parts, Voi},
     rng::SimRng,
@@ -226,6 +226,18 @@ impl<P: Payoffs> Belief for GamblesBelief<P> {
 
     fn sample_world(&self, rng: &mut SimRng) -> Vec<f64> {
         self.seen.iter().map(|seen| seen.unwrap_or_else(|| self.table.payoffs.draw(rng))).collect()
+    }
+
+    /// Takes every payoff, since a gamble's expected payoff does not settle them.
+    fn sample_world_given(&self, values: &[f64], _: &mut SimRng) -> Result<Vec<f64>> {
+        if values.len() != self.seen.len() {
+            let (wanted, given) = (self.seen.len(), values.len());
+            return Err(Error::parameter(
+                "values",
+                format!("must be all {wanted} payoffs, gamble after gamble, but has {given}"),
+            ));
+        }
+        values.iter().map(|&payoff| finite("values", payoff)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ mod shape;
 pub(super) use shape::sort_blocks;
 
 use crate::{
-    error::{Result, non_negative},
+    error::{Error, Result, non_negative},
     math::{
         argmax::{Leaders, maximum},
         atoms::expected_highest,
@@ -161,6 +161,10 @@ impl Belief for TreeBelief {
     fn sample_world(&self, rng: &mut SimRng) -> Vec<f64> {
         let nodes = self.rewards.iter().zip(self.shape.nodes.iter().cycle());
         nodes.map(|(seen, node)| seen.unwrap_or_else(|| node.rewards[rng.index(node.rewards.len())])).collect()
+    }
+
+    fn sample_world_given(&self, _: &[f64], _: &mut SimRng) -> Result<Vec<f64>> {
+        Err(Error::parameter("values", "cannot be given for a tree, whose paths share their rewards; leave them out"))
     }
 }
 
