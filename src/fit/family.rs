@@ -7,7 +7,10 @@ use crate::{
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 /// A model that jobs can hold and share.
 pub type SharedModel = Arc<dyn Model + Send>;
@@ -30,7 +33,13 @@ pub trait Family: Send + Sync {
         Vec::new()
     }
 
-    /// The model that was asked for. With the default request, it declares every parameter that gets a flag.
+    /// The parameters that a model has only if its request [names](ModelRequest::names) them. Its identity must say
+    /// which it has.
+    fn optional_parameters(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// The model that was asked for. Without data or options, it declares every parameter that gets a flag.
     fn build(&self, request: &ModelRequest<'_>) -> Result<SharedModel>;
 
     /// The model whose [`identity`](Model::identity) a job saved.
@@ -65,6 +74,8 @@ impl ModelOption {
 pub struct ModelRequest<'a> {
     /// The options that were given, as text by name.
     pub options: BTreeMap<String, String>,
+    /// The parameters that were freed, or given a value or a range.
+    pub named: BTreeSet<String>,
     /// The data that the model is for, if there are any yet.
     pub datasets: &'a [Dataset],
     /// The trials that it may learn from, so that the others stay held out.
@@ -72,6 +83,11 @@ pub struct ModelRequest<'a> {
 }
 
 impl ModelRequest<'_> {
+    /// Whether the user named `parameter`, and so wants it even if it is [optional](Family::optional_parameters).
+    pub fn names(&self, parameter: &str) -> bool {
+        self.named.contains(parameter)
+    }
+
     /// The option `name`, if it was given, as a number or as an enum that serde can read.
     pub fn option<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let read = |text: &String| {

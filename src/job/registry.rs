@@ -57,7 +57,8 @@ impl Registry {
 
     /// Every parameter that a model of `family` can have.
     pub fn parameters_of(family: &dyn Family) -> Vec<Parameter> {
-        family.build(&ModelRequest::default()).map_or(Vec::new(), |model| model.parameters())
+        let named = family.optional_parameters().into_iter().map(String::from).collect();
+        family.build(&ModelRequest { named, ..ModelRequest::default() }).map_or(Vec::new(), |model| model.parameters())
     }
 
     /// The model of the family `name`, or of the default one, that `request` asks for.
@@ -83,7 +84,7 @@ impl Registry {
     }
 
     /// The error for an option or parameter that the chosen model lacks.
-    pub(super) fn misplaced(&self, name: &str) -> Error {
+    pub(crate) fn misplaced(&self, name: &str) -> Error {
         let has = |family: &&dyn Family| {
             family.options().iter().any(|own| own.name == name)
                 || Self::parameters_of(*family).iter().any(|own| own.name == name)

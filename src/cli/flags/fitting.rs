@@ -100,9 +100,14 @@ pub fn refuse_repeats<'a>(flag: &str, mut names: impl Iterator<Item = &'a String
         .map_or(Ok(()), |name| Err(Error::parameter(flag, format!("names {name} twice; give it once"))))
 }
 
-/// Splits `NAME=REST`. A parameter may be spelled as its flag is.
+/// A parameter may be spelled as its flag is.
+pub fn parameter_name(text: &str) -> String {
+    text.trim().to_lowercase().replace('-', "_")
+}
+
+/// Splits `NAME=REST`.
 fn named(text: &str) -> Option<(String, &str)> {
-    text.split_once('=').map(|(name, rest)| (name.trim().to_lowercase().replace('-', "_"), rest.trim()))
+    text.split_once('=').map(|(name, rest)| (parameter_name(name), rest.trim()))
 }
 
 pub fn parse_number(text: &str) -> Result<(String, f64), &'static str> {

@@ -1,6 +1,6 @@
 //! The flags that choose a model of people, made from what the registry's models declare.
 
-use super::data::DataFlags;
+use super::{data::DataFlags, fitting::parameter_name};
 use crate::{
     cli::context::Context,
     error::{Error, Result},
@@ -9,10 +9,11 @@ use crate::{
     job::{NamedModel, Predictor, Registry},
     trial::{Dataset, RatingScale, Subset},
 };
-use clap::{Arg, ArgMatches, Command, builder::PossibleValue, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, builder::PossibleValue, value_parser};
 use std::{collections::BTreeMap, path::PathBuf};
 
 const MODEL: &str = "model of people";
+const FREE: &str = "freed parameters";
 /// How the ids of the made flags start.
 const OPTION: &str = "option ";
 const VALUE: &str = "value ";
@@ -23,6 +24,9 @@ pub struct Choice {
     model: Option<String>,
     options: BTreeMap<String, String>,
     values: BTreeMap<String, f64>,
+    freed: Vec<String>,
+    /// The parameters that the flags of a fit name.
+    named: Vec<String>,
 }
 
 /// Gives `command` a flag for the model, for each option and, `with_values`, for each parameter.
@@ -61,6 +65,10 @@ pub fn add_flags(command: Command, registry: &Registry, with_values: bool) -> Co
             add(flag(VALUE, &parameter.name).value_name("X").value_parser(value_parser!(f64)), meaning + &default);
         }
     }
+    if command.get_arguments().any(|own| own.get_id() == "fix") {
+        let free = Arg::new(FREE).long("free").value_name("NAME").action(ArgAction::Append).value_delimiter(',');
+        flags.push(free.help("Fit an optional parameter too, which is otherwise 0; can be repeated"));
+    }
     let has_fit = command.get_arguments().any(|own| own.get_id() == "fit");
     let command = command
         .args(flags.into_iter().map(|flag| flag.help_heading("Model").conflicts_with_all(has_fit.then_some("fit"))));
@@ -74,8 +82,9 @@ fn with_parameters_in_help(command: Command, registry: &Registry) -> Command {
         help += &format!("\n  {}", family.name());
         for parameter in Registry::parameters_of(family) {
             help += &format!(
-                "\n    {}, {} to {}. {}",
+                "\n    {}{}, {} to {}. {}",
                 parameter.name,
+                if family.optional_parameters().contains(&&*parameter.name) { " (with --free)" } else { "" },
                 short(parameter.low),
                 short(parameter.high),
                 parameter.meaning
@@ -106,13 +115,29 @@ impl Choice {
                 .filter_map(|(name, id)| Some((name, given.get_one::<String>(id)?.clone())))
                 .collect(),
             values: named(VALUE).filter_map(|(name, id)| Some((name, *given.get_one::<f64>(id)?))).collect(),
+            freed: all::<String>(given, FREE).map(|name| parameter_name(name)).collect(),
+            named: (all(given, "fix").chain(all(given, "effect")).map(|own: &(String, f64)| own.0.clone()))
+                .chain(all(given, "range").map(|own: &(String, f64, f64)| own.0.clone()))
+                .chain(all(given, "vary").map(|own: &(String, String)| own.0.clone()))
+                .collect(),
         }
     }
 
     /// The model for `datasets`, which may learn from the `fitted` trials.
     pub fn model(&self, registry: &Registry, datasets: &[Dataset], fitted: Subset) -> Result<NamedModel> {
-        registry.model(self.model.as_deref(), &ModelRequest { options: self.options.clone(), datasets, fitted })
+        let named = self.values.keys().chain(&self.freed).chain(&self.named).cloned().collect();
+        let request = ModelRequest { options: self.options.clone(), named, datasets, fitted };
+        let model = registry.model(self.model.as_deref(), &request)?;
+        match self.freed.iter().find(|&name| model.parameters().iter().all(|own| own.name != *name)) {
+            Some(foreign) => Err(registry.misplaced(foreign)),
+            None => Ok(model),
+        }
     }
+}
+
+/// Every value of the flag `id`, if the command has it.
+fn all<'a, T: Clone + Send + Sync + 'static>(given: &'a ArgMatches, id: &str) -> impl Iterator<Item = &'a T> {
+    given.try_get_many(id).ok().flatten().into_iter().flatten()
 }
 
 #[derive(clap::Args)]
