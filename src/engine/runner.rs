@@ -19,6 +19,8 @@ const BLOCKS_A_THREAD: u64 = 64;
 /// A model, its candidate policies and its worlds, checked and ready to run.
 pub(crate) struct Runner<'a> {
     choice: Choice<Box<dyn BlockRunner + 'a>>,
+    /// Present if the chosen engine leaves some policies to the reference engine, with their number.
+    fallback: Option<(Box<dyn BlockRunner + 'a>, usize)>,
     detail: Detail<'a>,
     options: usize,
 }
@@ -59,8 +61,12 @@ impl<'a> Runner<'a> {
         let request = Request { worlds, detail, bmps };
         let mut offers = if let [only] = policies[..] { only.offers(mdp, request.clone()) } else { Vec::new() };
         offers.extend(mdp.offers(request));
-        let choice = choose(engine, offers, || Box::new(Reference { mdp, policies, worlds, detail, myopic, prior }))?;
-        Ok(Self { choice, detail, options })
+        let reference = || -> Box<dyn BlockRunner + 'a> {
+            Box::new(Reference { mdp, policies: policies.clone(), worlds, detail, myopic, prior: prior.clone() })
+        };
+        let choice = choose(engine, offers, reference)?;
+        let left = (0..policies.len()).filter(|&policy| !choice.runner.serves(policy)).count();
+        Ok(Self { choice, fallback: (left > 0).then(|| (reference(), left)), detail, options })
     }
 
     pub fn engine(&self) -> Engine {
@@ -69,8 +75,9 @@ impl<'a> Runner<'a> {
 
     /// Why that engine runs, and how it has fared.
     pub fn reason(&self) -> String {
-        let Choice { reason, runner, .. } = &self.choice;
-        runner.remark().map_or_else(|| reason.clone(), |remark| format!("{reason}; {remark}"))
+        let left = self.fallback.as_ref().map(|(_, left)| format!("the reference engine runs {left} of the policies"));
+        Vec::from_iter([Some(self.choice.reason.clone()), left, self.choice.runner.remark()].into_iter().flatten())
+            .join("; ")
     }
 
     pub fn options(&self) -> usize {
@@ -120,7 +127,28 @@ impl<'a> Runner<'a> {
     fn run_block(&self, progress: &Progress, seed: u64, jobs: &[Job]) -> Result<Block> {
         // Blocks that were waiting when the work was cancelled end here.
         progress.advance(0)?;
-        let block = self.choice.runner.run(seed, jobs)?;
+        let chosen = &*self.choice.runner;
+        let block = match &self.fallback {
+            None => self.run_on(chosen, seed, jobs)?,
+            Some((reference, _)) => {
+                let (served, left): (Vec<Job>, Vec<Job>) = jobs.iter().partition(|job| chosen.serves(job.policy));
+                let mut parts =
+                    [(self.run_on(&**reference, seed, &left)?, 0), (self.run_on(chosen, seed, &served)?, 0)];
+                let mut block = Block::default();
+                for job in jobs {
+                    let (part, taken) = &mut parts[usize::from(chosen.serves(job.policy))];
+                    block.push_from(part, *taken);
+                    *taken += 1;
+                }
+                block
+            }
+        };
+        progress.advance(jobs.len() as u64)?;
+        Ok(block)
+    }
+
+    fn run_on(&self, runner: &dyn BlockRunner, seed: u64, jobs: &[Job]) -> Result<Block> {
+        let block = runner.run(seed, jobs)?;
         if !block.is_whole(jobs.len(), self.detail, self.options) {
             return Err(Error::Model(format!(
                 "the {} engine must report, for each job, an episode that chooses one of the {} options, and the \
@@ -130,7 +158,6 @@ impl<'a> Runner<'a> {
                 self.detail
             )));
         }
-        progress.advance(jobs.len() as u64)?;
         Ok(block)
     }
 }

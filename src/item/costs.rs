@@ -45,6 +45,7 @@ impl Costs {
     }
 
     /// The cost of sampling `item` when the last sample, if any, was of `focus`.
+    #[inline]
     pub fn of(&self, item: usize, focus: Option<usize>) -> f64 {
         let switches = focus.map_or(self.charge_first_look, |focus| focus != item);
         if switches { self.sample + self.switch } else { self.sample }

@@ -153,6 +153,19 @@ impl Block {
         &self.evidence[position * each..][..each]
     }
 
+    /// Adds all that `other` has of the episode at this `position`.
+    pub(crate) fn push_from(&mut self, other: &Self, position: usize) {
+        self.episodes.push(other.episodes[position]);
+        self.expected_gains.extend(other.expected_gains.get(position));
+        if !other.look_ranges.is_empty() {
+            let (first, options) = (self.looks.len(), other.final_means.len() / other.episodes.len());
+            self.looks.extend(other.looks_of(position));
+            self.look_ranges.push(first..self.looks.len());
+            self.final_means.extend(&other.final_means[position * options..][..options]);
+            self.evidence.extend(other.evidence_of(position));
+        }
+    }
+
     /// Whether this is a report of so many `jobs`, in this `detail`, on a model of so many `options`.
     pub(crate) fn is_whole(&self, jobs: usize, detail: Detail<'_>, options: usize) -> bool {
         let has_looks = || {

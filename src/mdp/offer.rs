@@ -71,6 +71,11 @@ pub trait BlockRunner: Send + Sync {
         64
     }
 
+    /// Whether it can run the policy at this position. The jobs of any other go to the reference engine.
+    fn serves(&self, _policy: usize) -> bool {
+        true
+    }
+
     /// Runs `jobs`. An episode must depend on nothing but the `seed` and its job.
     fn run(&self, seed: u64, jobs: &[Job]) -> Result<Block>;
 

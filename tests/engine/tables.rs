@@ -152,7 +152,7 @@ fn what_the_tables_cannot_serve_is_integrated_and_says_why() {
     let [fast, plain] = [Engine::Auto, Engine::Reference]
         .map(|engine| evaluate_mixture(&free, &both, Worlds::Prior, Batch::new(3000, 1).engine(engine)).unwrap());
     assert_alike("a mixture", &fast, &plain);
-    assert!(fast.engine_reason.contains("were integrated"), "{fast:?}");
+    assert!(fast.engine_reason.contains("the reference engine runs 1 of the policies"), "{fast:?}");
 }
 
 #[test]

@@ -17,8 +17,6 @@ pub struct ItemFeatures {
     /// The standard deviation of the move that a sample makes in the mean, and its inverse.
     pub move_sd: Column<f32>,
     inverse_move_sd: Column<f32>,
-    /// The part of the value of computation that differs between items. The one in focus is spared the switch cost.
-    pub advantage: Column<f32>,
 }
 
 /// What a step works out about each lane's belief.
@@ -28,6 +26,8 @@ pub struct Features {
     pub best: Column<f32>,
     pub second: Column<f32>,
     pub items: Vec<ItemFeatures>,
+    /// The part of the value of computation that differs between items. The one in focus is spared the switch cost.
+    pub advantages: Vec<Column<f32>>,
 }
 
 impl ItemFeatures {
@@ -49,7 +49,11 @@ impl ItemFeatures {
 
 impl Features {
     pub fn new(items: usize) -> Self {
-        Self { items: vec![ItemFeatures::default(); items], ..Self::default() }
+        Self {
+            items: vec![ItemFeatures::default(); items],
+            advantages: vec![Column::default(); items],
+            ..Self::default()
+        }
     }
 
     #[inline(always)]
@@ -76,7 +80,7 @@ impl Features {
 
     #[inline(always)]
     fn rate<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool, item: usize) {
-        let (lanes, features) = (&pool.items[item], &mut self.items[item]);
+        let (lanes, features, advantage) = (&pool.items[item], &mut self.items[item], &mut self.advantages[item]);
         for at in groups {
             // The first distance is 0 for the leader, and the second at most 0 for any other item.
             let mean = lanes.mean.get(at);
@@ -85,7 +89,7 @@ impl Features {
             let voi_item = features.sd.get(at) * loss(gap * features.inverse_sd.get(at));
             let spared = masked(pool.focus.get(at).simd_eq(item as u32), at.splat(problem.switch_cost));
             features.myopic.set(at, myopic);
-            features.advantage.set(
+            advantage.set(
                 at,
                 myopic.mul_add(pool.weights.myopic.get(at), voi_item.mul_add(pool.weights.item.get(at), spared)),
             );

@@ -10,24 +10,23 @@
 mod bounds;
 #[cfg(feature = "data")]
 mod bump;
-mod column;
+pub(super) mod column;
 mod decision;
-mod each;
 mod expected_maximum;
 mod features;
 mod full;
-mod math;
+pub(super) mod math;
 mod pool;
 mod problem;
 mod random;
 mod record;
 mod sample;
+pub(super) mod softmax;
 #[cfg(test)]
 mod tests;
 
 #[cfg(feature = "data")]
 pub(crate) use bump::{Bump, BumpSums};
-pub(super) use each::{exp2_each, log2_each};
 pub(crate) use problem::Prior;
 
 use crate::{

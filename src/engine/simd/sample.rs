@@ -28,7 +28,7 @@ impl Actions {
         for at in groups {
             let goes_on = (pool.weights.full.get(at) * full.get(at)).simd_gt(decision.hurdle.get(at));
             self.stopped.set(at, !goes_on);
-            let item = goes_on.select(decision.item.get(at), at.splat(NO_ITEM));
+            let item = goes_on.select(decision.softmax.item.get(at), at.splat(NO_ITEM));
             self.item.set(at, item);
 
             let (samples, fixations) = (pool.samples.get(at), pool.fixations.get(at));

@@ -85,7 +85,7 @@ fn features_and_bounds<S: Simd>(simd: S, items: usize, precision: f64, samples: 
     features.update(Groups::new(simd, 0..1), &problem, &pool);
     for (lanes, (sample, voc)) in features.items.iter().zip(policy.voc(&mdp, &belief).unwrap()) {
         assert_abs_diff_eq!(f64::from(lanes.myopic[0]), mdp.voi_myopic(&belief, sample), epsilon = 2e-5);
-        assert_abs_diff_eq!(f64::from(lanes.advantage[0]) - 0.014, voc, epsilon = 2e-5);
+        assert_abs_diff_eq!(f64::from(features.advantages[sample.0][0]) - 0.014, voc, epsilon = 2e-5);
     }
     bounds.update(Groups::new(simd, 0..1), &pool, &features);
     let full = mdp.voi_full(&belief) as f32;

@@ -1,285 +1,244 @@
-//! The decisions of BMPS, with features from the tables where they have them.
+//! The decisions of BMPS in many episodes at once, one a lane.
 //!
-//! One decision is a long chain of steps that each wait for the last. So many episodes take each step together,
-//! which lets the processor overlap them.
+//! One decision is a long chain of steps that each wait for the last. As short passes over the lanes, the arithmetic
+//! is done in vectors and the look-ups overlap.
 
 use super::{
+    Tables,
+    exact::{Beliefs, full_exceeds},
     full::FullVoi,
-    probe::Probe,
-    shape::{Shape, Standing},
+    likeness::full_voi,
+    probe::{Place, Probe},
+    seat::{Levels, Seat},
+    shape::Standing,
 };
 use crate::{
-    engine::simd::{exp2_each, log2_each},
+    engine::simd::{
+        column::{CAPACITY, Column, Groups, LaneSet},
+        softmax::{Draw, Softmax},
+    },
     error::Result,
-    item::{Costs, ItemBelief},
+    item::Costs,
     math::argmax::Leaders,
-    mdp::{BmpsWeights, Episode, checked},
-    rng::SimRng,
+    mdp::BmpsWeights,
 };
-use std::{
-    f64::consts::{LN_2, LOG2_E},
-    hint::select_unpredictable as select,
-};
+use fearless_simd::{Level, dispatch, prelude::*};
+use std::f64::consts::LOG2_E;
 
 /// In place of an item's index.
-const NO_ITEM: usize = usize::MAX;
+const NO_ITEM: u32 = u32::MAX;
+/// Advantages that are closer than this, in units, are tied, so that rounding in the curves favours no item.
+const TIE: f64 = 1e-6;
+/// Costs and temperatures beyond so many units change nothing, and could overflow.
+const HUGE: f64 = 1e15;
 
-/// An episode's own beliefs, for the features that must be integrated.
-pub trait Beliefs {
-    fn probe(&self, item: usize) -> &dyn Probe;
-    fn full_bounds(&self) -> Option<(f64, f64)>;
-    fn full(&self) -> Result<f64>;
-}
+type BeliefsOf<'f, 'b> = &'f dyn Fn(usize) -> &'b dyn Beliefs;
 
-impl<I: ItemBelief> Beliefs for Vec<I> {
-    fn probe(&self, item: usize) -> &dyn Probe {
-        &self[item]
-    }
-
-    fn full_bounds(&self) -> Option<(f64, f64)> {
-        I::voi_full_bounds(self)
-    }
-
-    fn full(&self) -> Result<f64> {
-        checked("full VOI (`voi_full`)", I::voi_full(self), self)
-            .or_else(|error| (0..self.len()).try_for_each(|item| self.probe(item).check_cdf()).and(Err(error)))
-    }
-}
-
-/// A policy, and whether the tables are fine enough for it.
-#[derive(Clone, Copy)]
-pub struct Rule {
-    pub policy: BmpsWeights,
-    pub uses_tables: bool,
-}
-
-/// What is known of one item's worth.
-#[derive(Clone, Copy)]
-struct Rating {
-    /// The rival that the features are against; NaN if they are stale.
-    rival: f64,
-    myopic: f64,
-    item: f64,
-    /// The part of the value of computation that differs between items.
-    advantage: f64,
-    /// What a sample costs, in focus and out of it.
-    prices: [f64; 2],
-}
-
-/// One episode, as far as its policy sees it.
 pub struct Board<'t> {
-    pub rule: Rule,
-    pub rng: SimRng,
-    pub standings: Vec<Standing<'t>>,
-    /// Its costs and counts so far.
-    pub episode: Episode,
-    /// The sum of the myopic VOI of its samples.
-    pub expected_gain: f64,
-    /// The item that it has just decided to sample, if any.
-    pub look: Option<usize>,
-    focus: usize,
-    ratings: Vec<Rating>,
-    /// How many of the shapes are unknown.
-    unknown: usize,
-    leaders: Leaders,
-    top_advantage: f64,
-    top_item_voi: f64,
-    /// The policy goes on if its weighted full VOI exceeds this.
-    deficit: f64,
-    /// The item to sample if it does.
-    pick: usize,
-}
-
-impl<'t> Board<'t> {
-    /// A board that has yet to [`start`](Self::start).
-    pub fn new(priors: &[Standing<'t>], costs: &[Costs], rule: Rule) -> Self {
-        let rating = |costs: &Costs| Rating {
-            rival: f64::NAN,
-            myopic: 0.0,
-            item: 0.0,
-            advantage: 0.0,
-            prices: [0, 1].map(|item| costs.of(item, Some(0))),
-        };
-        Self {
-            rule,
-            rng: SimRng::new(0),
-            standings: priors.to_vec(),
-            episode: Episode::default(),
-            expected_gain: 0.0,
-            look: None,
-            focus: NO_ITEM,
-            ratings: costs.iter().map(rating).collect(),
-            unknown: priors.iter().filter(|prior| !prior.shape.is_known()).count(),
-            leaders: Leaders::of(std::iter::empty()),
-            top_advantage: 0.0,
-            top_item_voi: 0.0,
-            deficit: 0.0,
-            pick: 0,
-        }
-    }
-
-    pub fn start(&mut self, priors: &[Standing<'t>], rule: Rule, rng: SimRng) {
-        (self.rule, self.rng, self.focus) = (rule, rng, NO_ITEM);
-        (self.episode, self.expected_gain) = Default::default();
-        for (item, prior) in priors.iter().enumerate() {
-            self.set(
-                item,
-                if rule.uses_tables { prior.clone() } else { Standing::new(prior.place, Shape::Unknown, 0) },
-            );
-        }
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, item: usize, standing: Standing<'t>) {
-        let old = &mut self.standings[item];
-        self.unknown = self.unknown + usize::from(old.shape.is_known()) - usize::from(standing.shape.is_known());
-        (*old, self.ratings[item].rival) = (standing, f64::NAN);
-    }
-
-    #[inline(always)]
-    fn price(&self, item: usize, costs: &[Costs]) -> f64 {
-        let switches = if self.focus == NO_ITEM { costs[item].charges_first_look() } else { self.focus != item };
-        self.ratings[item].prices[usize::from(switches)]
-    }
-
-    /// Rates each item, and puts the base-2 logarithms of their softmax weights in `powers`.
-    #[inline(always)]
-    fn rate<'b>(&mut self, costs: &[Costs], beliefs: impl Fn() -> &'b dyn Beliefs, powers: &mut [f32]) -> Result<()> {
-        let (mut leader, mut best, mut second) = (0, f64::NEG_INFINITY, f64::NEG_INFINITY);
-        for (item, standing) in self.standings.iter().enumerate() {
-            let mean = standing.place.mean;
-            leader = select(mean > best, item, leader);
-            (best, second) = (greater(mean, best), greater(second, if mean < best { mean } else { best }));
-        }
-        let BmpsWeights { voi: [on_myopic, on_item, on_full], beta, .. } = self.rule.policy;
-        let (mut top, mut top_item) = (f64::NEG_INFINITY, 0.0);
-        for item in 0..self.standings.len() {
-            let (price, rival) = (self.price(item, costs), [best, second][usize::from(item == leader)]);
-            let (standing, rating) = (&self.standings[item], &mut self.ratings[item]);
-            if rating.rival != rival {
-                [rating.myopic, rating.item] = match standing.features(rival) {
-                    Some(features) => features,
-                    None => integrated(beliefs().probe(item), rival, on_item + on_full > 0.0)?,
-                };
-                rating.rival = rival;
-            }
-            rating.advantage = on_myopic * rating.myopic + on_item * rating.item - price;
-            (top, top_item) = (greater(rating.advantage, top), greater(rating.item, top_item));
-        }
-        for (power, rating) in powers.iter_mut().zip(&self.ratings) {
-            *power = (beta * (LOG2_E * (rating.advantage - top))) as f32;
-        }
-        (self.leaders, self.top_advantage, self.top_item_voi) = (Leaders { leader, best, second }, top, top_item);
-        Ok(())
-    }
-
-    /// Picks an item by these softmax `weights`, and gives the odds that going on must beat, against the top item's.
-    #[inline(always)]
-    fn draw(&mut self, weights: &[f32]) -> f32 {
-        let total: f64 = weights.iter().map(|&weight| f64::from(weight)).sum();
-        let (mut mark, chance) = (self.rng.uniform() * total, self.rng.uniform());
-        self.pick = 0;
-        for &weight in &weights[..weights.len() - 1] {
-            mark -= f64::from(weight);
-            self.pick += usize::from(mark > 0.0);
-        }
-        (chance / ((1.0 - chance) * total)) as f32
-    }
-
-    /// Bounds on full VOI that cost next to nothing.
-    #[inline(always)]
-    fn quick_bounds(&self, full: &FullVoi) -> (f64, f64) {
-        let (lower, upper) = full.bounds_of_two(&self.standings).unwrap_or((0.0, f64::MAX));
-        (greater(lower, self.top_item_voi), upper)
-    }
-
-    #[inline(never)]
-    fn exact_full_exceeds(&self, needed: f64, beliefs: &dyn Beliefs) -> Result<bool> {
-        let Leaders { leader, best, .. } = self.leaders;
-        let (lower, upper) = match beliefs.full_bounds() {
-            Some(bounds) => bounds,
-            None => {
-                let all: f64 = self.ratings.iter().map(|rating| rating.item).sum();
-                (0.0, all - self.ratings[leader].item + beliefs.probe(leader).checked_item(best)?)
-            }
-        };
-        Ok(if lower > needed || upper <= needed { lower > needed } else { beliefs.full()? > needed })
-    }
-
-    /// Pays for the sample that was picked.
-    #[inline(always)]
-    fn book(&mut self, costs: &[Costs]) {
-        self.episode.cost += self.price(self.pick, costs);
-        self.episode.samples += 1;
-        self.episode.fixations += usize::from(self.focus != self.pick);
-        self.expected_gain += self.ratings[self.pick].myopic;
-        self.focus = self.pick;
-    }
-}
-
-#[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-#[inline(never)]
-fn integrated(belief: &dyn Probe, rival: f64, needs_item: bool) -> Result<[f64; 2]> {
-    Ok([belief.checked_myopic(rival)?, if needs_item { belief.checked_item(rival)? } else { 0.0 }])
-}
-
-/// Makes the next decision of many episodes.
-pub struct Decider<'a> {
-    costs: &'a [Costs],
+    tables: &'t Tables,
+    /// The items of one lane, and then those of the next.
+    standings: Vec<Standing<'t>>,
+    seats: Vec<Seat<'t>>,
+    /// For each item, what a sample costs at first, in focus and out of it.
+    prices: Vec<[f32; 3]>,
+    unit: f64,
+    inverse_unit: f64,
+    /// Each lane's weights on myopic, item and full VOI, its cost weight and its inverse temperature.
+    weights: [Column<f32>; 5],
+    key: [Column<u32>; 2],
+    samples: Column<u32>,
+    focus: Column<u32>,
+    /// The highest mean and the next.
+    ranked: [Levels; 2],
+    advantages: Vec<Column<f32>>,
+    top_item_voi: Column<f32>,
+    softmax: Softmax,
+    /// The lane goes on if its weighted full VOI exceeds this.
+    deficit: Column<f32>,
+    goes_on: Column<u32>,
     full: FullVoi,
-    weights: Vec<f32>,
-    odds: Vec<f32>,
-    /// The boards whose quick bounds leave the decision open.
-    open: Vec<usize>,
+    irregular: Vec<usize>,
+    /// How many of each lane's shapes are unknown.
+    unknown: Column<u32>,
     /// The decisions so far, and those of them that took an integral.
     pub decisions: [u64; 2],
 }
 
-impl<'a> Decider<'a> {
-    pub fn new(costs: &'a [Costs]) -> Self {
-        Self { costs, full: FullVoi::new(), weights: Vec::new(), odds: Vec::new(), open: Vec::new(), decisions: [0; 2] }
+impl<'t> Board<'t> {
+    /// A board of so many `lanes`, none of which has [started](Self::start). Its `unit` is about a prior spread.
+    pub fn new(tables: &'t Tables, costs: &[Costs], unit: f64, lanes: usize) -> Self {
+        let prices = |costs: &Costs| [None, Some(0), Some(1)].map(|focus| (costs.of(0, focus) / unit).min(HUGE) as f32);
+        Self {
+            tables,
+            standings: (0..lanes * costs.len()).map(|_| Standing::at(Place { mean: 0.0, spread: 0.0 })).collect(),
+            seats: costs.iter().map(|_| Seat::new()).collect(),
+            prices: costs.iter().map(prices).collect(),
+            unit,
+            inverse_unit: unit.recip(),
+            weights: Default::default(),
+            key: Default::default(),
+            samples: Column::default(),
+            focus: Column::default(),
+            ranked: [[0.0; CAPACITY]; 2],
+            advantages: vec![Column::default(); costs.len()],
+            top_item_voi: Column::default(),
+            softmax: Softmax::new(costs.len()),
+            deficit: Column::default(),
+            goes_on: Column::default(),
+            full: FullVoi::default(),
+            irregular: Vec::with_capacity(lanes),
+            unknown: Column::default(),
+            decisions: [0; 2],
+        }
     }
 
-    /// Sets the [`look`](Board::look) of each of the `boards`, and pays for it. `beliefs` gives those of each.
-    pub fn decide<'b>(&mut self, boards: &mut [Board<'_>], beliefs: &dyn Fn(usize) -> &'b dyn Beliefs) -> Result<()> {
-        let Self { costs, full, weights, odds, open, decisions } = self;
-        weights.resize(boards.len() * costs.len(), 0.0);
-        for (lane, (board, powers)) in boards.iter_mut().zip(weights.chunks_exact_mut(costs.len())).enumerate() {
-            board.rate(costs, || beliefs(lane), powers)?;
-            *decisions = [decisions[0] + 1, decisions[1] + u64::from(board.unknown > 0)];
+    /// Starts an episode of `policy` in `lane`, on the random numbers of this `key`.
+    pub fn start(&mut self, lane: usize, policy: &BmpsWeights, key: u64) {
+        let (BmpsWeights { voi: [myopic, item, full], cost, beta }, unit) = (*policy, self.unit);
+        let weights = [
+            myopic,
+            item,
+            full,
+            (cost * self.inverse_unit).min(HUGE),
+            LOG2_E * (beta * unit).clamp(1.0 / HUGE, 1.0 / TIE),
+        ];
+        self.weights.iter_mut().zip(weights).for_each(|(column, weight)| column[lane] = weight as f32);
+        (self.key[0][lane], self.key[1][lane]) = (key as u32, (key >> 32) as u32);
+        (self.samples[lane], self.focus[lane]) = (0, NO_ITEM);
+        self.unknown[lane] = 0;
+        for (item, (seat, standing)) in
+            self.seats.iter_mut().zip(&mut self.standings[lane * self.prices.len()..]).enumerate()
+        {
+            self.tables.of(item).restart(standing);
+            seat.set(lane, standing, self.inverse_unit);
+            self.unknown[lane] += u32::from(!standing.shape.is_known());
         }
-        exp2_each(weights);
-        odds.clear();
-        odds.extend(
-            boards.iter_mut().zip(weights.chunks_exact(costs.len())).map(|(board, weights)| board.draw(weights)),
-        );
-        log2_each(odds);
+    }
 
-        open.resize(boards.len(), 0);
-        let mut still_open = 0;
-        for (lane, (board, &log2_odds)) in boards.iter_mut().zip(&*odds).enumerate() {
-            let (BmpsWeights { voi: [.., on_full], cost, beta }, (lower, upper)) =
-                (board.rule.policy, board.quick_bounds(full));
-            board.deficit = cost - board.top_advantage + LN_2 * f64::from(log2_odds) / beta;
-            let (must, may) = (on_full * lower > board.deficit, on_full * upper > board.deficit);
-            board.look = select(must, Some(board.pick), None);
-            open[still_open] = lane;
-            still_open += usize::from(may & !must);
+    /// Takes in the new `belief` about the item that `lane` has just sampled, with its place and count.
+    pub fn update(&mut self, lane: usize, belief: &dyn Probe, place: Place, count: usize) {
+        let item = self.focus[lane] as usize;
+        let standing = &mut self.standings[lane * self.seats.len() + item];
+        self.unknown[lane] -= u32::from(!standing.shape.is_known());
+        self.tables.of(item).follow(standing, belief, place, count);
+        self.unknown[lane] += u32::from(!standing.shape.is_known());
+        self.seats[item].set(lane, standing, self.inverse_unit);
+    }
+
+    /// The item that `lane` has decided to sample, if any, with its myopic VOI. The lane moves on to its next decision.
+    #[inline(always)]
+    pub fn take_look(&mut self, lane: usize) -> Option<(usize, f64)> {
+        (self.goes_on[lane] != 0).then(|| {
+            (self.samples[lane], self.focus[lane]) = (self.samples[lane] + 1, self.softmax.item[lane]);
+            let item = self.focus[lane] as usize;
+            (item, f64::from(self.seats[item].myopic[lane] * self.seats[item].width[lane]) * self.unit)
+        })
+    }
+
+    /// Makes the next decision in the `live` lanes, which are in rising order.
+    pub fn decide(&mut self, live: &[usize], beliefs: BeliefsOf<'_, '_>) -> Result<()> {
+        dispatch!(Level::new(), simd => self.decide_on(simd, live, beliefs))
+    }
+
+    #[inline(always)]
+    fn decide_on<S: Simd>(&mut self, simd: S, live: &[usize], beliefs: BeliefsOf<'_, '_>) -> Result<()> {
+        let lanes = live.last().map_or(0, |last| last + 1).next_multiple_of(16).min(CAPACITY);
+        let groups = Groups::new(simd, 0..lanes);
+        self.rank(lanes);
+        for item in 0..self.seats.len() {
+            self.seats[item].face(lanes, &self.ranked, self.inverse_unit);
+            self.seats[item].look_up(live, &mut self.irregular);
+            if !self.irregular.is_empty() {
+                self.work_out(item, beliefs)?;
+            }
+            self.rate(groups, item);
         }
-        for &lane in &open[..still_open] {
-            let board = &mut boards[lane];
-            let needed = board.deficit / board.rule.policy.voi[2];
-            let goes_on = match board.unknown {
-                0 => full.narrow(&board.standings, board.leaders, Some(needed)) > needed,
-                _ => board.exact_full_exceeds(needed, beliefs(lane))?,
-            };
-            board.look = goes_on.then_some(board.pick);
+        self.softmax.update(
+            groups,
+            &self.advantages,
+            Draw { beta: &self.weights[4], key: &self.key, samples: &self.samples },
+        );
+        let open = self.settle(groups);
+        self.decisions[0] += live.len() as u64;
+        self.decisions[1] += live.iter().map(|&lane| u64::from(self.unknown[lane] > 0)).sum::<u64>();
+        for lane in open.among(lanes) {
+            if live.len() == lanes || live.binary_search(&lane).is_ok() {
+                self.goes_on[lane] = self.close(lane, beliefs)?.into();
+            }
         }
-        boards.iter_mut().filter(|board| board.look.is_some()).for_each(|board| board.book(costs));
         Ok(())
+    }
+
+    #[inline(always)]
+    fn rank(&mut self, lanes: usize) {
+        let [best, second] = &mut self.ranked;
+        best[..lanes].copy_from_slice(&self.seats[0].mean[..lanes]);
+        second[..lanes].fill(f64::NEG_INFINITY);
+        for seat in &self.seats[1..] {
+            for ((best, second), &mean) in best[..lanes].iter_mut().zip(&mut *second).zip(&seat.mean) {
+                let (higher, lower) =
+                    (if mean > *best { mean } else { *best }, if mean < *best { mean } else { *best });
+                (*best, *second) = (higher, if lower > *second { lower } else { *second });
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn work_out(&mut self, item: usize, beliefs: BeliefsOf<'_, '_>) -> Result<()> {
+        let ([best, second], items) = (&self.ranked, self.seats.len());
+        self.irregular.iter().try_for_each(|&lane| {
+            let standing = &self.standings[lane * items + item];
+            let rival = if standing.place.mean == best[lane] { second[lane] } else { best[lane] };
+            self.seats[item].work_out(lane, standing, (beliefs(lane), item), rival, self.unit)
+        })
+    }
+
+    #[inline(always)]
+    fn rate<S: Simd>(&mut self, groups: Groups<S>, item: usize) {
+        let (seat, [at_first, in_focus, out_of_focus]) = (&self.seats[item], self.prices[item]);
+        for at in groups {
+            let (focus, width) = (self.focus.get(at), seat.width.get(at));
+            let price = focus.simd_eq(NO_ITEM).select(at.splat(at_first), at.splat(out_of_focus));
+            let price = focus.simd_eq(item as u32).select(at.splat(in_focus), price);
+            let gain =
+                self.weights[0].get(at).mul_add(seat.myopic.get(at), self.weights[1].get(at) * seat.item.get(at));
+            self.advantages[item].set(at, gain.mul_sub(width, price));
+            let so_far = if item == 0 { at.splat(0.0_f32) } else { self.top_item_voi.get(at) };
+            self.top_item_voi.set(at, so_far.max(seat.item.get(at) * width));
+        }
+    }
+
+    /// Decides the lanes that quick bounds on full VOI can, and gives the others.
+    #[inline(always)]
+    fn settle<S: Simd>(&mut self, groups: Groups<S>) -> LaneSet {
+        let mut open = LaneSet::default();
+        for at in groups {
+            let (mut lower, mut upper) = (self.top_item_voi.get(at), at.splat(f32::MAX));
+            if let [first, second] = &self.seats[..] {
+                let [estimate, error] = full_voi([first.likeness(at), second.likeness(at)], first.gap.get(at));
+                (lower, upper) = (lower.max(estimate - error), estimate + error);
+            }
+            let deficit = self.weights[3].get(at) - self.softmax.top.get(at) + self.softmax.noise.get(at);
+            let weight = self.weights[2].get(at);
+            let must = (weight * lower).simd_gt(deficit);
+            self.deficit.set(at, deficit);
+            self.goes_on.set(at, must.select(at.splat(1_u32), at.splat(0_u32)));
+            open.set(at, (weight * upper).simd_gt(deficit) & !must);
+        }
+        open
+    }
+
+    /// Whether an open `lane` goes on.
+    #[inline(never)]
+    fn close(&mut self, lane: usize, beliefs: BeliefsOf<'_, '_>) -> Result<bool> {
+        let standings = &self.standings[lane * self.seats.len()..][..self.seats.len()];
+        let leaders = Leaders::of(standings.iter().map(|standing| standing.place.mean));
+        let needed = f64::from(self.deficit[lane]) / f64::from(self.weights[2][lane]) * self.unit;
+        if self.unknown[lane] == 0 {
+            return Ok(self.full.narrow(standings, leaders, Some(needed)) > needed);
+        }
+        let others = self.seats.iter().enumerate().filter(|&(item, _)| item != leaders.leader);
+        let of_others: f64 = others.map(|(_, seat)| f64::from(seat.item[lane] * seat.width[lane])).sum();
+        full_exceeds(beliefs(lane), leaders, of_others * self.unit, needed)
     }
 }

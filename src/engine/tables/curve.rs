@@ -3,15 +3,15 @@
 use crate::math::normal::PEAK;
 
 /// The buckets on each side by which a piece is found. They are as wide as most pieces, so few are searched.
-const BUCKETS: usize = 16;
+const BUCKETS: usize = 32;
 /// A bucket's width, in the curve's own unit.
 pub const BUCKET: f64 = 0.3;
 
 /// No rival is further away, and the last piece ends beyond it.
 const FURTHEST: f32 = 1e29;
 
-/// The most pieces in a curve.
-pub const MAX_PIECES: usize = 256;
+/// The most pieces on one side of a curve.
+pub const MAX_PIECES: usize = 600;
 
 /// Where a rival lies, seen from an item's mean.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,19 +59,18 @@ pub struct Curve {
     /// Those below the mean and then those above, each from the mean outwards.
     pieces: Box<[Piece]>,
     /// The first piece in each bucket.
-    guide: [[u8; BUCKETS]; 2],
+    guide: [[u16; BUCKETS]; 2],
     buckets_a_spread: f32,
 }
 
 impl Curve {
-    /// The curve with these `sides`, which fades over a few times `unit`; `None` if it has too many pieces.
-    pub fn new([below, above]: [Vec<Piece>; 2], unit: f64) -> Option<Self> {
+    /// The curve with these `sides`, which fades over a few times `unit`.
+    pub fn new([below, above]: [Vec<Piece>; 2], unit: f64) -> Self {
         let guide = [(&below, 0), (&above, below.len())].map(|(side, first)| {
             let start = |bucket: usize| (bucket as f64 * BUCKET * unit * (1.0 + 1e-6)) as f32;
-            std::array::from_fn(|bucket| (first + side.partition_point(|piece| piece.end <= start(bucket))) as u8)
+            std::array::from_fn(|bucket| (first + side.partition_point(|piece| piece.end <= start(bucket))) as u16)
         });
-        let pieces: Box<[Piece]> = [below, above].concat().into();
-        (pieces.len() <= MAX_PIECES).then(|| Self { pieces, guide, buckets_a_spread: (BUCKET * unit).recip() as f32 })
+        Self { pieces: [below, above].concat().into(), guide, buckets_a_spread: (BUCKET * unit).recip() as f32 }
     }
 
     /// Against a rival that lies `z` spreads above the mean.
@@ -80,13 +79,6 @@ impl Curve {
         let ([a, b, c, d], left) = self.locate(z);
         let higher = c + d * left;
         Crossing { gain: a + left * (b + left * higher), chance: b + left * (2.0 * higher + d * left) }
-    }
-
-    /// The gain at `z` and its second derivative, which is only roughly the density there.
-    #[inline(always)]
-    pub fn gain_and_density(&self, z: f32) -> (f32, f32) {
-        let ([a, b, c, d], left) = self.locate(z);
-        (a + left * (b + left * (c + d * left)), 2.0 * c + 6.0 * d * left)
     }
 
     /// The polynomial at `z`, and its argument.

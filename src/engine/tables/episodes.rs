@@ -2,9 +2,8 @@
 
 use super::{
     Tables,
-    board::{Board, Decider, Rule},
+    board::Board,
     probe::{Place, draw_truth},
-    shape::{Shape, Standing},
 };
 use crate::{
     engine::resolution::Resolution,
@@ -18,35 +17,37 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The smallest difference in the value of computation that the curves resolve, in prior spreads.
 const RESOLUTION: f64 = 1e-4;
-/// Advantages closer than this are tied, so that rounding in the curves favours no item.
-const TIE: f64 = 1e-6;
 
-/// The most episodes in flight, and the most items among them.
+/// The episodes in flight.
 const LANES: usize = 32;
-const ITEMS_IN_FLIGHT: usize = 256;
+
+/// The policies of a request, as far as the tables are fine enough for them.
+pub struct Policies {
+    served: Vec<Option<BmpsWeights>>,
+    /// The widest prior spread.
+    unit: f64,
+}
+
+impl Policies {
+    /// Declines the `request` if the tables are too coarse for them all.
+    pub fn of<I: ItemBelief>(request: &ItemRequest<'_, I>) -> Result<Self> {
+        let unit = maximum(request.priors.iter().map(I::spread));
+        let resolution = Resolution { difference: RESOLUTION * unit, item_weight: RESOLUTION };
+        let is_served = |policy: &BmpsWeights| request.costs.iter().all(|&costs| resolution.serves(policy, costs));
+        let served: Vec<_> = request.checked_bmps()?.iter().map(|&policy| Some(policy).filter(is_served)).collect();
+        if served.iter().all(Option::is_none) {
+            return Err(Error::Unsupported("the policy acts on differences too small for them".into()));
+        }
+        Ok(Self { served, unit })
+    }
+}
 
 pub struct Episodes<'a, I: ItemBelief> {
     request: ItemRequest<'a, I>,
     tables: &'a Tables,
-    rules: Vec<Rule>,
+    policies: Policies,
     /// The decisions so far, and those of them that took an integral.
     decisions: [AtomicU64; 2],
-}
-
-/// The rule for each of the policies of `request`; it is declined if the tables are too coarse for them all.
-pub fn rules<I: ItemBelief>(request: &ItemRequest<'_, I>) -> Result<Vec<Rule>> {
-    let widest = maximum(request.priors.iter().map(I::spread));
-    let resolution = Resolution { difference: RESOLUTION * widest, item_weight: RESOLUTION };
-    let rule = |policy: &BmpsWeights| {
-        let uses_tables = request.costs.iter().all(|&costs| resolution.serves(policy, costs));
-        let beta = policy.beta.min(if uses_tables { (TIE * widest).recip() } else { f64::MAX });
-        Rule { policy: BmpsWeights { beta, ..*policy }, uses_tables }
-    };
-    let rules: Vec<Rule> = request.checked_bmps()?.iter().map(rule).collect();
-    if !rules.iter().any(|rule| rule.uses_tables) {
-        return Err(Error::Unsupported("the policy acts on differences too small for them".into()));
-    }
-    Ok(rules)
 }
 
 /// One item's part in an episode. It has random numbers of its own, so that its third sample is the same whichever
@@ -58,7 +59,7 @@ struct Source<I: ItemBelief> {
     count: usize,
 }
 
-/// One episode in flight, as far as the model's own types are needed.
+/// One episode in flight, as far as it is not on the board.
 struct Lane<I: ItemBelief> {
     /// That of its job in the block.
     position: usize,
@@ -66,63 +67,60 @@ struct Lane<I: ItemBelief> {
     beliefs: Vec<I>,
     /// Drawn when an item is first wanted, since of many items most never are.
     sources: Vec<Option<Source<I>>>,
-    /// The place and count of the item that was sampled last.
-    latest: (Place, usize),
+    episode: Episode,
+    expected_gain: f64,
+    focus: Option<usize>,
+    /// That of the item in focus.
+    count: usize,
     looks: Vec<u32>,
 }
 
 impl<I: ItemBelief> BlockRunner for Episodes<'_, I> {
     fn block_size(&self) -> u64 {
-        8 * self.lanes() as u64
+        (2048 / self.request.priors.len()).clamp(LANES, 512) as u64
+    }
+
+    fn serves(&self, policy: usize) -> bool {
+        self.policies.served[policy].is_some()
     }
 
     fn run(&self, seed: u64, jobs: &[Job]) -> Result<Block> {
         let ItemRequest { priors: beliefs, costs, max_samples, detail, .. } = self.request;
-        let priors: Vec<Standing<'_>> = (0..beliefs.len()).map(|item| self.tables.of(item).prior()).collect();
-        let (mut block, mut decider) = (empty_block(jobs.len(), beliefs.len(), detail), Decider::new(costs));
-        let new_lane = |_| {
-            let (sources, latest) = (beliefs.iter().map(|_| None).collect(), (priors[0].place, 0));
-            let lane = Lane { position: 0, key: 0, beliefs: beliefs.to_vec(), sources, latest, looks: Vec::new() };
-            (lane, Board::new(&priors, costs, self.rules[0]))
-        };
-        let (mut lanes, mut boards): (Vec<_>, Vec<_>) = (0..self.lanes().min(jobs.len())).map(new_lane).unzip();
+        let (mut block, mut live) =
+            (empty_block(jobs.len(), beliefs.len(), detail), Vec::from_iter(0..LANES.min(jobs.len())));
+        let mut board = Board::new(self.tables, costs, self.policies.unit, live.len());
+        let mut lanes: Vec<_> = live.iter().map(|_| Lane::new(beliefs)).collect();
         let mut waiting = jobs.iter().enumerate();
-        let mut admit = |lane: &mut Lane<I>, board: &mut _| {
+        let mut admit = |index: usize, lane: &mut Lane<I>, board: &mut _| {
             let (position, job) = waiting.next()?;
             lane.start(beliefs, position, SimRng::subseed(seed, job.stream));
-            Board::start(board, &priors, self.rules[job.policy], SimRng::new(lane.key));
+            Board::start(board, index, self.policies.served[job.policy].as_ref()?, lane.key);
             Some(())
         };
-        lanes.iter_mut().zip(&mut boards).for_each(|(lane, board)| _ = admit(lane, board));
-        while !lanes.is_empty() {
-            decider.decide(&mut boards, &|lane| &lanes[lane].beliefs)?;
-            for (lane, board) in lanes.iter_mut().zip(&boards) {
-                board.look.map_or(Ok(()), |item| self.sample(lane, item, &mut block.evidence))?;
-            }
-            // From the last lane down, so that the episode that fills a gap has had its turn.
-            for index in (0..lanes.len()).rev() {
-                let (lane, board) = (&mut lanes[index], &mut boards[index]);
-                if let Some(item) = board.look {
-                    let goes_on = board.episode.samples < max_samples;
-                    let ((place, count), before) = (lane.latest, board.standings[item].key);
-                    let standing = if goes_on && board.rule.uses_tables {
-                        self.tables.of(item).standing(&lane.beliefs[item], place, count, before)
-                    } else {
-                        Standing::new(place, Shape::Unknown, 0)
-                    };
-                    board.set(item, standing);
-                    if goes_on {
-                        continue;
-                    }
+        live.retain(|&index| admit(index, &mut lanes[index], &mut board).is_some());
+        let (mut sampled, mut ended) = (Vec::with_capacity(LANES), Vec::with_capacity(LANES));
+        while !live.is_empty() {
+            board.decide(&live, &|index| &lanes[index].beliefs)?;
+            for &index in &live {
+                let (lane, look) = (&mut lanes[index], board.take_look(index));
+                look.map_or(Ok(()), |look| self.sample(lane, look, &mut block.evidence))?;
+                match look {
+                    Some((item, _)) if lane.episode.samples < max_samples => sampled.push((index, item)),
+                    _ => ended.push(index),
                 }
-                self.record(lane, board, &mut block)?;
-                if admit(lane, board).is_none() {
-                    lanes.swap_remove(index);
-                    boards.swap_remove(index);
+            }
+            for (index, item) in sampled.drain(..) {
+                let Lane { beliefs, count, .. } = &lanes[index];
+                board.update(index, &beliefs[item], checked_place(&beliefs[item])?, *count);
+            }
+            for index in ended.drain(..) {
+                self.record(&mut lanes[index], &mut block)?;
+                if admit(index, &mut lanes[index], &mut board).is_none() {
+                    live.retain(|&other| other != index);
                 }
             }
         }
-        self.decisions.iter().zip(decider.decisions).for_each(|(total, part)| _ = total.fetch_add(part, Relaxed));
+        self.decisions.iter().zip(board.decisions).for_each(|(total, part)| _ = total.fetch_add(part, Relaxed));
         Ok(block)
     }
 
@@ -134,18 +132,21 @@ impl<I: ItemBelief> BlockRunner for Episodes<'_, I> {
 }
 
 impl<'a, I: ItemBelief> Episodes<'a, I> {
-    pub fn new(request: ItemRequest<'a, I>, tables: &'a Tables, rules: Vec<Rule>) -> Self {
-        Self { request, tables, rules, decisions: Default::default() }
+    pub fn new(request: ItemRequest<'a, I>, tables: &'a Tables, policies: Policies) -> Self {
+        Self { request, tables, policies, decisions: Default::default() }
     }
 
-    fn lanes(&self) -> usize {
-        (ITEMS_IN_FLIGHT / self.request.priors.len()).clamp(1, LANES)
-    }
+    /// Takes one sample of `item`, which has this `myopic` VOI, adding to the block's `evidence` if that is wanted.
+    #[inline(always)]
+    fn sample(&self, lane: &mut Lane<I>, (item, myopic): (usize, f64), evidence: &mut [f64]) -> Result<()> {
+        let (items, ItemRequest { costs, detail, .. }) = (lane.beliefs.len(), &self.request);
+        let switches = lane.focus != Some(item);
+        let price = [costs[item].of(item, Some(item)), costs[item].of(item, lane.focus.map(|_| item + 1))];
+        lane.episode.cost += price[usize::from(switches)];
+        lane.episode.samples += 1;
+        lane.episode.fixations += usize::from(switches);
+        (lane.focus, lane.expected_gain) = (Some(item), lane.expected_gain + myopic);
 
-    /// Takes one sample of `item`, adding to the block's `evidence` if that is wanted.
-    #[inline]
-    fn sample(&self, lane: &mut Lane<I>, item: usize, evidence: &mut [f64]) -> Result<()> {
-        let (items, detail) = (lane.beliefs.len(), self.request.detail);
         let (belief, source) = (&mut lane.beliefs[item], self.source(&mut lane.sources[item], item, lane.key)?);
         let observation = belief.sample_observation(source.value, &source.nuisance, &mut source.rng);
         if detail.has_looks() {
@@ -154,25 +155,20 @@ impl<'a, I: ItemBelief> Episodes<'a, I> {
         if let Detail::Evidence(values) = detail {
             weigh(belief, &observation, values, &mut evidence[(lane.position * items + item) * values.len()..])?;
         }
-        let next = belief.update(observation);
-        let place = Place::of(&next);
-        if !(place.mean + place.spread).is_finite() {
-            return Err(lost(belief, &next, place));
-        }
-        (*belief, source.count) = (next, source.count + 1);
-        lane.latest = (place, source.count);
+        (*belief, source.count) = (belief.update(observation), source.count + 1);
+        lane.count = source.count;
         Ok(())
     }
 
     /// Notes how an episode ended.
-    fn record(&self, lane: &mut Lane<I>, board: &mut Board<'_>, block: &mut Block) -> Result<()> {
-        let (position, means) = (lane.position, || board.standings.iter().map(|standing| standing.place.mean));
-        let choice = argmax(means(), &mut board.rng);
+    fn record(&self, lane: &mut Lane<I>, block: &mut Block) -> Result<()> {
+        lane.focus.map_or(Ok(()), |item| checked_place(&lane.beliefs[item]).map(drop))?;
+        let (position, means) = (lane.position, || lane.beliefs.iter().map(I::mean));
+        let choice = argmax(means(), &mut SimRng::new(lane.key));
         let utility = self.source(&mut lane.sources[choice], choice, lane.key)?.value;
-        block.episodes[position] =
-            Episode { choice, stop_value: board.standings[choice].place.mean, utility, ..board.episode };
+        block.episodes[position] = Episode { choice, stop_value: lane.beliefs[choice].mean(), utility, ..lane.episode };
         if self.request.detail == Detail::ExpectedGain {
-            block.expected_gains[position] = board.expected_gain;
+            block.expected_gains[position] = lane.expected_gain;
         } else if self.request.detail.has_looks() {
             block.look_ranges[position] = block.looks.len()..block.looks.len() + lane.looks.len();
             block.looks.append(&mut lane.looks);
@@ -184,7 +180,7 @@ impl<'a, I: ItemBelief> Episodes<'a, I> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn source<'s>(&self, slot: &'s mut Option<Source<I>>, item: usize, key: u64) -> Result<&'s mut Source<I>> {
         match slot {
             Some(source) => Ok(source),
@@ -209,8 +205,23 @@ impl<'a, I: ItemBelief> Episodes<'a, I> {
 }
 
 impl<I: ItemBelief> Lane<I> {
+    fn new(priors: &[I]) -> Self {
+        Self {
+            position: 0,
+            key: 0,
+            beliefs: priors.to_vec(),
+            sources: priors.iter().map(|_| None).collect(),
+            episode: Episode::default(),
+            expected_gain: 0.0,
+            focus: None,
+            count: 0,
+            looks: Vec::new(),
+        }
+    }
+
     fn start(&mut self, priors: &[I], position: usize, key: u64) {
         (self.position, self.key) = (position, key);
+        (self.episode, self.expected_gain, self.focus) = Default::default();
         for ((belief, prior), source) in self.beliefs.iter_mut().zip(priors).zip(&mut self.sources) {
             if source.take().is_some() {
                 belief.clone_from(prior);
@@ -232,11 +243,17 @@ fn empty_block(jobs: usize, items: usize, detail: Detail<'_>) -> Block {
     }
 }
 
+#[inline(always)]
+fn checked_place(belief: &impl ItemBelief) -> Result<Place> {
+    let place = Place::of(belief);
+    if (place.mean + place.spread).is_finite() { Ok(place) } else { Err(lost(belief, place)) }
+}
+
 #[cold]
-fn lost(before: &dyn std::fmt::Debug, after: &dyn std::fmt::Debug, Place { mean, spread }: Place) -> Error {
+fn lost(belief: &dyn std::fmt::Debug, Place { mean, spread }: Place) -> Error {
     let (method, value) = if mean.is_finite() { ("spread", spread) } else { ("mean", mean) };
     Error::Model(format!(
-        "the model gave {value} as its `{method}` in the belief {after:?}, which `sample_observation` and `update` made \
-         from {before:?}; run `laws::check` on it to find the cause"
+        "the model gave {value} as its `{method}` in the belief {belief:?}, which came of `sample_observation` and \
+         `update`; run `laws::check` on it to find the cause"
     ))
 }

@@ -1,4 +1,4 @@
-//! Three ways to fit one side of a [`Curve`], for three things that can be known of it.
+//! Ways to fit one side of a curve, according to what is known of it.
 //!
 //! Each takes functions of the distance from the mean, in spreads, and gives `None` if they give NaN or are too
 //! rough for the pieces that a curve may have.
@@ -76,11 +76,13 @@ fn halve_for_parabolas(
     let five = [near, chance(start + 0.25 * width), middle, chance(end - 0.25 * width), far];
     // A step in the cdf shows in the fourth difference, and costs a sixth of it. A kink may show only in the third.
     let error = width * (roughness(five, 4) / 6.0 + roughness(five, 3) / 60.0);
-    if error.is_nan() || depth > MAX_DEPTH || parabolas.len() > MAX_PIECES {
+    if error.is_nan() || depth > MAX_DEPTH || parabolas.len() > MAX_PIECES / 4 {
         return None;
     }
+    // Near a singular point the errors of many small pieces add up.
+    let tolerance = if depth < 2 { TOLERANCE } else { 0.25 * TOLERANCE };
     for (half, chances) in [((start, centre), [near, five[1], middle]), ((centre, end), [middle, five[3], far])] {
-        if error <= TOLERANCE {
+        if error <= tolerance {
             parabolas.push((half, chances));
         } else {
             halve_for_parabolas(chance, half, chances, depth + 1, parabolas)?;
@@ -155,12 +157,29 @@ pub fn polyline(gain: Function<'_>, chance: Function<'_>, unit: f64, tolerance: 
     }
     let mut corners = vec![(0.0, near.gain)];
     find_corners(gain, chance, [near, far], tolerance, 0, &mut corners)?;
+    Some(lines(&corners, if far.gain > 0.05 * tolerance { far.gain } else { 0.0 }))
+}
+
+/// Follows a `gain` that is straight between these rising `kinks`, until it has all but vanished.
+pub fn through_kinks(gain: Function<'_>, kinks: &[f64], tolerance: f64) -> Option<Vec<Piece>> {
+    let mut corners = vec![(0.0, gain(0.0))];
+    for (index, &kink) in kinks.iter().enumerate() {
+        let is_last = index + 1 == kinks.len() || corners[index].1 <= 0.5 * tolerance;
+        corners.push((kink, if is_last { 0.0 } else { Some(gain(kink)).filter(|gain| gain.is_finite())? }));
+        if is_last {
+            break;
+        }
+    }
+    (corners.len() < MAX_PIECES).then(|| lines(&corners, 0.0))
+}
+
+/// The pieces between `corners`, and one that holds the `rest` beyond them.
+fn lines(corners: &[(f64, f64)], rest: f64) -> Vec<Piece> {
     let line = |pair: &[(f64, f64)]| {
         let ((start, higher), (end, lower)) = (pair[0], pair[1]);
         Piece::new(end, [lower, (higher - lower) / (end - start), 0.0, 0.0])
     };
-    let rest = if far.gain > 0.05 * tolerance { far.gain } else { 0.0 };
-    Some(corners.windows(2).map(line).chain([Piece::last(rest)]).collect())
+    corners.windows(2).map(line).chain([Piece::last(rest)]).collect()
 }
 
 fn find_corners(

@@ -5,12 +5,7 @@
 //! Grüss's inequalities). The bounds hold for steps, heavy tails and any mix of widths, and close fourfold with
 //! each halving.
 
-use super::{
-    curve::Curve,
-    fit::TOLERANCE,
-    likeness::{GAUSSIAN, Likeness},
-    shape::Standing,
-};
+use super::{fit::TOLERANCE, shape::Standing};
 use crate::math::argmax::Leaders;
 
 /// The most levels in one integral.
@@ -40,26 +35,13 @@ struct Stretch {
     high: f64,
 }
 
+#[derive(Default)]
 pub struct FullVoi {
-    gaussian: &'static Curve,
     points: Vec<Point>,
     stretches: Vec<Stretch>,
 }
 
 impl FullVoi {
-    pub fn new() -> Self {
-        Self { gaussian: &GAUSSIAN, points: Vec::new(), stretches: Vec::new() }
-    }
-
-    /// Bounds on the full VOI of two items that have curves of their own.
-    #[inline(always)]
-    pub fn bounds_of_two(&self, items: &[Standing<'_>]) -> Option<(f64, f64)> {
-        let [first, second] = items else { return None };
-        let like = |item: &Standing<'_>| Some((item.shape.curves()?.likeness, item.place));
-        let (estimate, error) = Likeness::full_voi(self.gaussian, like(first)?, like(second)?);
-        Some((estimate - error, estimate + error))
-    }
-
     /// The full VOI of `items`, whose shapes are all known, to the tolerance or until it is plain on which side of `needed` it lies.
     pub fn narrow(
         &mut self,

@@ -1,7 +1,7 @@
 //! The tables of one kind of item: how the shape of each of its beliefs is found.
 
 use super::{
-    layer::{KNOT_BYTES, Layer, Source},
+    layer::{Layer, Source},
     memory::Memory,
     pilot::{Pilot, WALKS, Walk},
     probe::{Place, Probe},
@@ -37,6 +37,8 @@ pub struct ItemTables {
     texture: Texture,
     prior: (Place, Option<Curves>, u64),
     method: Method,
+    /// The most that the curves of a pilot's belief may take.
+    curve_bytes: usize,
     /// Whether a belief is known by the one before it and its place.
     is_known_by_step: bool,
 }
@@ -45,13 +47,17 @@ impl ItemTables {
     /// Tables of at most so many `bytes`, for the beliefs that follow from `prior` by fewer samples than `counts`.
     pub fn new(prior: &dyn Probe, pilot: Pilot, counts: usize, bytes: usize) -> Self {
         let (texture, key) = (survey::texture(prior, &pilot), prior.fingerprint());
+        let curves = Curves::fit(prior, texture);
+        // Later beliefs can take more pieces than the prior, but seldom many more.
+        let curve_bytes = 2 * curves.as_ref().map_or(0, Curves::bytes).max(1500);
+        let each = curve_bytes + 2 * size_of::<Curves>();
         let method = if survey::count_settles_shape(&pilot, counts) {
-            Method::ByCount(empty(counts.min(MAX_COUNTS).min(bytes / KNOT_BYTES)))
+            Method::ByCount(empty(counts.min(MAX_COUNTS).min(bytes / each)))
         } else if texture.has_few_outcomes && !texture.has_discrete_values {
             // Fitting a smooth cdf costs no more than integrating it, so nothing is lost if a belief never recurs.
             Method::Remembered(Memory::new(bytes, texture))
         } else {
-            let knots = bytes / 3 * 2 / KNOT_BYTES;
+            let knots = bytes / 3 * 2 / each;
             let layers = empty(counts.min(MAX_COUNTS).min(knots / 24));
             Method::Layered(Layers {
                 layers,
@@ -62,43 +68,49 @@ impl ItemTables {
         };
         let may_step = texture.has_few_outcomes && !matches!(method, Method::ByCount(_));
         let is_known_by_step = may_step && survey::steps_settle_beliefs(key, &pilot, counts);
-        Self { is_known_by_step, prior: (prior.place(), Curves::fit(prior, texture), key), pilot, texture, method }
+        Self { is_known_by_step, prior: (prior.place(), curves, key), curve_bytes, pilot, texture, method }
+    }
+
+    /// Sets `standing` to that of the prior.
+    #[inline(always)]
+    pub fn restart<'t>(&'t self, standing: &mut Standing<'t>) {
+        let (place, curves, key) = &self.prior;
+        (standing.place, standing.key) = (*place, *key);
+        standing.keep(curves.as_ref());
     }
 
     pub fn prior(&self) -> Standing<'_> {
-        let (place, curves, key) = &self.prior;
-        Standing::new(*place, curves.as_ref().map_or(Shape::Unknown, Shape::Kept), *key)
+        let mut standing = Standing::at(self.prior.0);
+        self.restart(&mut standing);
+        standing
     }
 
-    /// The standing of `belief`, which is at `place` after `count` samples. `before` is the key of the standing
-    /// that it follows, or 0.
-    #[inline]
-    pub fn standing(&self, belief: &dyn Probe, place: Place, count: usize, before: u64) -> Standing<'_> {
-        let source = Source { pilot: &self.pilot, texture: self.texture, count };
-        let before = (self.is_known_by_step && before != 0).then_some(before);
-        let shape = match &self.method {
-            Method::Remembered(memory) => return memory.standing(belief, place, before),
-            _ if !place.is_resolved() => None,
+    /// Moves `standing` on to `belief`, which is at `place` after `count` samples. It must be the standing before
+    /// the last of them, or have no key.
+    #[inline(always)]
+    pub fn follow<'t>(&'t self, standing: &mut Standing<'t>, belief: &dyn Probe, place: Place, count: usize) {
+        let before = Some(std::mem::take(&mut standing.key)).filter(|&key| self.is_known_by_step && key != 0);
+        standing.place = place;
+        match &self.method {
+            Method::Remembered(memory) => memory.recall(standing, belief, before),
+            _ if !place.is_resolved() => standing.keep(None),
             Method::ByCount(all) => {
-                all.get(count).and_then(|curves| curves.get_or_init(|| source.curves(0)).as_ref()).map(Shape::Kept)
+                let fitted = all.get(count).map(|curves| curves.get_or_init(|| self.source(count).curves(0)));
+                standing.keep(fitted.and_then(Option::as_ref));
             }
-            Method::Layered(layers) => {
-                let layer = layers.layer(source);
-                let blend = layer.and_then(|layer| layer.blend(source, place));
-                if blend.is_none() && layer.is_some_and(|layer| layer.beliefs_recur) {
-                    return layers.memory.standing(belief, place, before);
-                }
-                blend.map(Shape::Blended)
-            }
-        };
-        Standing::new(place, shape.unwrap_or(Shape::Unknown), 0)
+            Method::Layered(layers) => layers.follow(self.source(count), standing, belief, before),
+        }
+    }
+
+    #[inline(always)]
+    fn source(&self, count: usize) -> Source<'_> {
+        Source { pilot: &self.pilot, texture: self.texture, count, bytes: self.curve_bytes }
     }
 
     /// Whether most beliefs after `count` samples are likely to have a shape.
     pub fn covers(&self, count: usize) -> bool {
         let Method::Layered(layers) = &self.method else { return true };
-        let source = Source { pilot: &self.pilot, texture: self.texture, count };
-        layers.layer(source).is_some_and(|layer| layer.has_knots() || layer.beliefs_recur)
+        layers.layer(self.source(count)).is_some_and(|layer| layer.has_knots() || layer.beliefs_recur)
     }
 }
 
@@ -107,6 +119,15 @@ fn empty<T>(count: usize) -> Vec<OnceLock<T>> {
 }
 
 impl Layers {
+    fn follow<'t>(&'t self, source: Source<'_>, standing: &mut Standing<'t>, belief: &dyn Probe, before: Option<u64>) {
+        let Some(layer) = self.layer(source) else { return standing.keep(None) };
+        match layer.blend(source, standing.place) {
+            Some(blend) => standing.shape = Shape::Blended(blend),
+            None if layer.beliefs_recur => self.memory.recall(standing, belief, before),
+            None => standing.keep(None),
+        }
+    }
+
     #[inline]
     fn layer(&self, source: Source<'_>) -> Option<&Layer> {
         Some(self.layers.get(source.count)?.get_or_init(|| {

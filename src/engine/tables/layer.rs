@@ -13,9 +13,6 @@ use super::{
 };
 use std::sync::OnceLock;
 
-/// The most that one knot may take, with the cell that it splits.
-pub const KNOT_BYTES: usize = 8000;
-
 #[derive(Clone, Copy)]
 enum Axis {
     Mean,
@@ -37,12 +34,14 @@ pub struct Source<'a> {
     pub pilot: &'a Pilot,
     pub texture: Texture,
     pub count: usize,
+    /// The most that one belief's curves may take.
+    pub bytes: usize,
 }
 
 impl Source<'_> {
     pub fn curves(self, walk: usize) -> Option<Curves> {
         let curves = Curves::fit(self.pilot.walk(walk, self.count).belief()?, self.texture);
-        curves.filter(|curves| curves.bytes() <= KNOT_BYTES - 500)
+        curves.filter(|curves| curves.bytes() <= self.bytes)
     }
 }
 
@@ -53,9 +52,16 @@ struct Knot {
     curves: OnceLock<Option<Curves>>,
 }
 
-enum Cell {
+struct Parabola {
     /// Three knots, each with the inverse of the product of its distances from the others.
-    Parabola([(usize, f64); 3]),
+    knots: [(usize, f64); 3],
+    /// Whether their curves of item VOI are lined up by level, and not by z. That suits a few discrete values, which
+    /// stay where they are as the mean moves.
+    is_by_level: bool,
+}
+
+enum Cell {
+    Parabola(Parabola),
     /// The knot at which it is split, and the two parts.
     Halves(usize, Box<[OnceLock<Cell>; 2]>),
     Uncovered,
@@ -80,13 +86,16 @@ impl Layer {
             _ => &[Axis::Mean, Axis::Spread],
         };
         let (axis, sorted) = axes.iter().copied().find_map(settled).unwrap_or((Axis::Mean, Vec::new()));
-        let kept = knots.min(sorted.len());
-        let knot = |rank: usize| {
-            let (position, walk) = sorted[rank * (sorted.len() - 1) / (kept - 1).max(1)];
+        let knot = |(position, walk): (f64, usize)| {
             Some(Knot { position, place: places[walk]?, walk, curves: OnceLock::new() })
         };
         let beliefs_recur = beliefs_recur(places[..PLAIN_WALKS].iter().flatten().copied());
-        Self { beliefs_recur, axis, knots: (0..kept).filter_map(knot).collect(), root: OnceLock::new() }
+        Self {
+            beliefs_recur,
+            axis,
+            knots: thinned(sorted, knots).into_iter().filter_map(knot).collect(),
+            root: OnceLock::new(),
+        }
     }
 
     pub fn has_knots(&self) -> bool {
@@ -116,11 +125,16 @@ impl Layer {
     }
 
     #[inline]
-    fn along(&self, source: Source<'_>, parabola: &[(usize, f64); 3], place: Place) -> Option<Blend<'_>> {
+    fn along(
+        &self,
+        source: Source<'_>,
+        &Parabola { knots: parabola, is_by_level }: &Parabola,
+        place: Place,
+    ) -> Option<Blend<'_>> {
         let [a, b, c] = parabola.map(|(knot, _)| self.axis.of(place) - self.knots[knot].position);
         let part = |(knot, scale): (usize, f64), product: f64| {
             let (curves, weight, own) = (self.curves(source, knot)?, (scale * product) as f32, self.knots[knot].place);
-            if !source.texture.has_discrete_values {
+            if !is_by_level {
                 return Some(Part { curves, weight, scale: 1.0, shift: 0.0 });
             }
             let [scale, shift] = [place.spread, place.mean - own.mean].map(|length| (length / own.spread) as f32);
@@ -141,24 +155,26 @@ impl Layer {
     fn examine(&self, source: Source<'_>, [first, last]: [usize; 2]) -> Cell {
         let Some((middle, is_central)) = self.middle([first, last]) else { return Cell::Uncovered };
         let knots = [first, middle, last];
-        let parabola = knots.map(|knot| {
+        let knots = knots.map(|knot| {
             let distances = knots
                 .iter()
                 .filter(|&&other| other != knot)
                 .map(|&other| self.knots[knot].position - self.knots[other].position);
             (knot, distances.product::<f64>().recip())
         });
-        let predicts = |half| {
+        let predicts = |parabola: &Parabola, half| {
             let (knot, _) = self.middle(half).filter(|&(_, is_central)| is_central)?;
-            let (blend, curves) = (self.along(source, &parabola, self.knots[knot].place)?, self.curves(source, knot)?);
+            let (blend, curves) = (self.along(source, parabola, self.knots[knot].place)?, self.curves(source, knot)?);
             let of_myopic = curves.myopic.distance_from(|z| blended_myopic(&blend, z));
             let of_item = curves.item.distance_from(|z| blended_item(&blend, z).gain);
             (f64::from(of_myopic.max(of_item)) <= 1.5 * TOLERANCE).then_some(())
         };
-        if is_central && predicts([first, middle]).is_some() && predicts([middle, last]).is_some() {
-            return Cell::Parabola(parabola);
-        }
-        Cell::Halves(middle, Box::default())
+        let tries = usize::from(is_central) * (1 + usize::from(source.texture.has_discrete_values));
+        let mut parabolas = [false, true].into_iter().take(tries).map(|is_by_level| Parabola { knots, is_by_level });
+        let holds = |parabola: &Parabola| {
+            [[first, middle], [middle, last]].into_iter().all(|half| predicts(parabola, half).is_some())
+        };
+        parabolas.find(holds).map_or_else(|| Cell::Halves(middle, Box::default()), Cell::Parabola)
     }
 }
 
@@ -171,7 +187,19 @@ fn sorted(axis: Axis, places: &[Option<Place>]) -> Vec<(f64, usize)> {
     all.into_iter().map(|(position, walk, _)| (position, walk)).collect()
 }
 
-/// Whether the shapes of a few beliefs follow from those of their neighbours. If not, no halving will help.
+/// At most so many `knots` of those `sorted`, evenly spaced in the bulk and ever further apart in the tails.
+fn thinned(mut sorted: Vec<(f64, usize)>, knots: usize) -> Vec<(f64, usize)> {
+    if sorted.len() > knots {
+        let [lowest, low, middle, high, highest] =
+            [0, 1, 2, 3, 4].map(|quarters| sorted[(sorted.len() - 1) * quarters / 4].0);
+        let warped = |position: f64| ((position - middle) / (high - low)).asinh();
+        let spacing = (warped(highest) - warped(lowest)) / knots.saturating_sub(1).max(1) as f64;
+        sorted.dedup_by_key(|&mut (position, _)| ((warped(position) - warped(lowest)) / spacing).round() as usize);
+    }
+    sorted
+}
+
+/// Whether the shape of any of a few beliefs follows from those of its neighbours. If not, no halving will help.
 fn neighbours_agree(source: Source<'_>, sorted: &[(f64, usize)]) -> bool {
     let agree = |three: &[(f64, usize)]| {
         let [a, b, c] =
@@ -179,5 +207,5 @@ fn neighbours_agree(source: Source<'_>, sorted: &[(f64, usize)]) -> bool {
         let share = (three[1].0 - three[0].0) / (three[2].0 - three[0].0);
         (0..4).all(|point| (a[point] + share * (c[point] - a[point]) - b[point]).abs() <= 2.0 * TOLERANCE)
     };
-    sorted.len() >= 10 && [2, 3].into_iter().all(|fifths| agree(&sorted[sorted.len() * fifths / 5..][..3]))
+    sorted.len() >= 10 && [4, 3, 5].into_iter().any(|eighths| agree(&sorted[sorted.len() * eighths / 8..][..3]))
 }

@@ -4,7 +4,7 @@
 //! was room to keep them.
 
 use super::{
-    probe::{Place, Probe},
+    probe::Probe,
     shape::{Curves, Shape, Standing, Texture},
 };
 use std::sync::{
@@ -13,8 +13,8 @@ use std::sync::{
 };
 
 /// The slots in the first shelf. Each further one has four times as many.
-const FIRST_SHELF: usize = 1 << 11;
-const SHELVES: usize = 5;
+const FIRST_SHELF: usize = 1 << 13;
+const SHELVES: usize = 4;
 /// The slots of a shelf that a key may lie in.
 const TRIES: usize = 4;
 
@@ -41,18 +41,18 @@ impl Memory {
         Self { shelves: Default::default(), room: AtomicUsize::new(room), texture }
     }
 
-    /// The standing of `belief`, which is at `place`. It is found faster by the fingerprint of the belief `before`
-    /// it, if that and its place settle it.
-    #[inline]
-    pub fn standing(&self, belief: &dyn Probe, place: Place, before: Option<u64>) -> Standing<'_> {
-        let step = before.map(|before| place.mixed_into(before));
+    /// Finds the shape and key of `belief`, whose `standing` has its place. That is faster by the key of the belief
+    /// `before` it, if that and its place settle it.
+    #[inline(always)]
+    pub fn recall<'t>(&'t self, standing: &mut Standing<'t>, belief: &dyn Probe, before: Option<u64>) {
+        let step = before.map(|before| standing.place.mixed_into(before));
         match step.and_then(|step| self.find(step)) {
-            Some(entry) => entry.standing(place),
-            None => self.by_fingerprint(belief, place, step),
+            Some(entry) => entry.fill(standing),
+            None => self.recall_by_fingerprint(standing, belief, step),
         }
     }
 
-    fn by_fingerprint(&self, belief: &dyn Probe, place: Place, step: Option<u64>) -> Standing<'_> {
+    fn recall_by_fingerprint<'t>(&'t self, standing: &mut Standing<'t>, belief: &dyn Probe, step: Option<u64>) {
         let fingerprint = belief.fingerprint();
         let entry = match self.find(fingerprint) {
             Some(entry) => entry,
@@ -60,18 +60,17 @@ impl Memory {
                 let curves = Curves::fit(belief, self.texture).map(Arc::new);
                 let has_room = self.take(curves.as_ref().map_or(0, |curves| curves.bytes() + 64));
                 let entry = Entry { key: fingerprint, fingerprint, curves };
-                match has_room.then(|| self.keep(&entry)).flatten() {
-                    Some(kept) => kept,
-                    None => {
-                        return Standing::new(place, entry.curves.map_or(Shape::Unknown, Shape::Passing), fingerprint);
-                    }
-                }
+                let Some(kept) = has_room.then(|| self.keep(&entry)).flatten() else {
+                    (standing.shape, standing.key) = (entry.curves.map_or(Shape::Unknown, Shape::Passing), fingerprint);
+                    return;
+                };
+                kept
             }
         };
         if let Some(key) = step {
             self.keep(&Entry { key, ..entry.clone() });
         }
-        entry.standing(place)
+        entry.fill(standing);
     }
 
     fn take(&self, bytes: usize) -> bool {
@@ -109,8 +108,9 @@ fn slots(shelf: &Shelf, key: u64) -> &[OnceLock<Entry>] {
 }
 
 impl Entry {
-    #[inline]
-    fn standing(&self, place: Place) -> Standing<'_> {
-        Standing::new(place, self.curves.as_deref().map_or(Shape::Unknown, Shape::Kept), self.fingerprint)
+    #[inline(always)]
+    fn fill<'t>(&'t self, standing: &mut Standing<'t>) {
+        standing.keep(self.curves.as_deref());
+        standing.key = self.fingerprint;
     }
 }

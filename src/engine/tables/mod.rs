@@ -11,6 +11,7 @@
 mod board;
 mod curve;
 mod episodes;
+mod exact;
 mod fit;
 mod full;
 mod item;
@@ -19,8 +20,11 @@ mod likeness;
 mod memory;
 mod pilot;
 pub(crate) mod probe;
+mod seat;
 mod shape;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use crate::{
     error::{Error, Result},
@@ -29,7 +33,7 @@ use crate::{
     mdp::{Engine, Offer},
     observer::Progress,
 };
-use episodes::{Episodes, rules};
+use episodes::{Episodes, Policies};
 use full::FullVoi;
 use item::ItemTables;
 use pilot::{Pilot, WALKS};
@@ -44,7 +48,7 @@ use std::{
 pub(crate) const ACCURACY: f64 = 2e-4;
 
 /// What all of a model's tables may take. It leaves the allocator a margin below 200 MB.
-const BYTES: usize = 180_000_000;
+const BYTES: usize = 170_000_000;
 
 /// Where a model keeps its tables. They are built when first wanted, and shared with its clones.
 #[derive(Clone, Default)]
@@ -86,9 +90,9 @@ impl Store {
     /// The offer of this engine, for the model whose store this is.
     pub fn offer<'a, I: ItemBelief>(&'a self, request: ItemRequest<'a, I>) -> Offer<'a> {
         Offer::new(Engine::Tables, "they stand in for the integrals of BMPS", move || {
-            let rules = rules(&request)?;
+            let policies = Policies::of(&request)?;
             let tables = self.tables(request.priors, request.max_samples)?;
-            Ok(Box::new(Episodes::new(request, tables, rules)) as _)
+            Ok(Box::new(Episodes::new(request, tables, policies)) as _)
         })
     }
 
@@ -189,14 +193,19 @@ fn agrees(kind: &ItemTables, count: usize) -> bool {
 }
 
 fn standing<'t>(kind: &'t ItemTables, belief: &dyn Probe, count: usize) -> Standing<'t> {
-    if count == 0 { kind.prior() } else { kind.standing(belief, belief.place(), count, 0) }
+    if count == 0 {
+        return kind.prior();
+    }
+    let mut standing = Standing::at(belief.place());
+    kind.follow(&mut standing, belief, belief.place(), count);
+    standing
 }
 
 fn tabulate(items: &[Standing<'_>]) -> Option<Tabulated> {
     let leaders = Leaders::of(items.iter().map(|item| item.place.mean));
     let each =
         items.iter().enumerate().map(|(index, item)| item.features(leaders.rival(index))).collect::<Option<_>>()?;
-    Some(Tabulated { items: each, full: FullVoi::new().narrow(items, leaders, None) })
+    Some(Tabulated { items: each, full: FullVoi::default().narrow(items, leaders, None) })
 }
 
 impl Tables {

@@ -6,7 +6,7 @@ use crate::{item::ItemBelief, rng::SimRng};
 /// The walks that are like those of episodes.
 pub const PLAIN_WALKS: usize = 448;
 /// All of them. The rest lean up or down, to reach the beliefs that rare or given values lead to.
-pub const WALKS: usize = 512;
+pub const WALKS: usize = 768;
 
 /// The walk that leans most takes the most extreme of so many first samples, and of ever fewer later ones.
 const MOST_TRIES: f64 = 1024.0;
@@ -30,7 +30,8 @@ impl Pilot {
         let prior = prior.clone();
         Self(Box::new(move |number| {
             let rank = if (PLAIN_WALKS..WALKS).contains(&number) { number - PLAIN_WALKS + 2 } else { 0 };
-            let lean = (rank / 2 * 2) as f64 / (WALKS - PLAIN_WALKS) as f64 * if rank % 2 == 0 { 1.0 } else { -1.0 };
+            let lean =
+                ((rank / 2 * 2) as f64 / (WALKS - PLAIN_WALKS) as f64).powi(2) * if rank % 2 == 0 { 1.0 } else { -1.0 };
             let (mut rng, origin) = (SimRng::stream(0, number as u64), Place::of(&prior));
             let truth = draw_truth(&prior, &mut rng);
             Box::new(ItemWalk { belief: prior.clone(), place: origin, origin, truth, lean, count: 0.0, rng })

@@ -22,6 +22,7 @@ impl Place {
     }
 
     /// Whether levels can be told apart finely enough for a fit.
+    #[inline]
     pub fn is_resolved(self) -> bool {
         self.spread > 1e-9 * self.mean.abs() + 1e-150 && self.spread.is_finite()
     }

@@ -8,7 +8,7 @@ use super::{
     probe::{Place, Probe},
 };
 use crate::math::normal::PEAK;
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
 /// Which of a model's curves have kinks.
 #[derive(Clone, Copy)]
@@ -31,6 +31,12 @@ impl Curves {
         let of_cdf = (!texture.has_discrete_values).then(|| item_from_cdf(belief, place)).flatten();
         let item = of_cdf.or_else(|| item_by_lines(belief, place))?;
         Some(Self { myopic: myopic(belief, place, texture)?, likeness: Likeness::of(&item), item })
+    }
+
+    /// Myopic and item VOI against a rival `z` spreads above the mean, in spreads.
+    #[inline(always)]
+    pub fn gains(&self, z: f32) -> [f32; 2] {
+        [self.myopic.at(z).gain, self.item.at(z).gain]
     }
 
     pub fn bytes(&self) -> usize {
@@ -59,25 +65,27 @@ fn item_from_cdf(belief: &dyn Probe, place: Place) -> Option<Curve> {
         pieces.iter_mut().filter(|_| !is_whole).for_each(|piece| piece.raise(peak - total));
         pieces
     };
-    Curve::new(areas.map(complete), 1.0)
+    Some(Curve::new(areas.map(complete), 1.0))
 }
 
 fn item_by_lines(belief: &dyn Probe, place: Place) -> Option<Curve> {
     let sides = both_sides(|side| {
         let level = |distance: f64| place.level(side.sign() * distance);
         let gain = |distance| belief.item_against(level(distance)) / place.spread;
-        fit::polyline(&gain, &|distance| belief.chance_beyond(level(distance), side), 1.0, TOLERANCE)
+        // Chords all err the same way, which adds up over the items in full VOI.
+        fit::polyline(&gain, &|distance| belief.chance_beyond(level(distance), side), 1.0, 0.15 * TOLERANCE)
     })?;
-    Curve::new(sides, 1.0)
+    Some(Curve::new(sides, 1.0))
 }
 
 fn myopic(belief: &dyn Probe, place: Place, texture: Texture) -> Option<Curve> {
     let peak = Some(belief.myopic_against(place.mean) / place.spread).filter(|peak| peak.is_finite())?;
     if peak < 1e-9 {
-        return Curve::new([(); 2].map(|()| vec![Piece::last(0.0)]), 1.0);
+        return Some(Curve::new([(); 2].map(|()| vec![Piece::last(0.0)]), 1.0));
     }
     // A late sample moves the mean by a small part of the spread, and the curve is held to that part.
     let (unit, tolerance) = (peak / PEAK, TOLERANCE.min(1e-3 * peak));
+    let moves = texture.has_few_outcomes.then(|| possible_moves(belief, place, unit)).flatten();
     let sides = both_sides(|side| {
         let level = |distance: f64| place.level(side.sign() * distance);
         let gain =
@@ -86,10 +94,33 @@ fn myopic(belief: &dyn Probe, place: Place, texture: Texture) -> Option<Curve> {
             let level = level(distance);
             belief.over_next_means(&|mean| f64::from((mean - level) * side.sign() > 0.0))
         };
-        let smooth = (!texture.has_few_outcomes).then(|| fit::smooth(&gain, unit, tolerance)).flatten();
-        smooth.or_else(|| fit::polyline(&gain, &chance, unit, tolerance))
+        let quick = match &moves {
+            Some(moves) => {
+                let mut kinks: Vec<f64> = moves.iter().map(|z| z * side.sign()).filter(|&kink| kink > 1e-7).collect();
+                kinks.sort_by(f64::total_cmp);
+                kinks.dedup_by(|next, kept| *next - *kept < 1e-6 * *kept);
+                fit::through_kinks(&gain, &kinks, tolerance)
+            }
+            None => (!texture.has_few_outcomes).then(|| fit::smooth(&gain, unit, tolerance)).flatten(),
+        };
+        quick.or_else(|| fit::polyline(&gain, &chance, unit, tolerance))
     })?;
-    Curve::new(sides, unit)
+    Some(Curve::new(sides, unit))
+}
+
+/// Every move that a sample can make in the mean, in spreads; `None` unless they are the terms of a plain sum.
+fn possible_moves(belief: &dyn Probe, place: Place, unit: f64) -> Option<Vec<f64>> {
+    // An adaptive integral would look more closely at a kink.
+    let [flat, kinked] = [0.0, 1.0].map(|slope| {
+        let moves = RefCell::new(Vec::with_capacity(64));
+        belief.over_next_means(&|mean| {
+            let z = (mean - place.mean) / place.spread;
+            moves.borrow_mut().push(z);
+            1.0 + slope * (z - 0.37 * unit).abs()
+        });
+        moves.into_inner()
+    });
+    (flat == kinked).then_some(flat)
 }
 
 /// One of the three beliefs that another is interpolated from.
@@ -97,8 +128,7 @@ fn myopic(belief: &dyn Probe, place: Place, texture: Texture) -> Option<Curve> {
 pub struct Part<'t> {
     pub curves: &'t Curves,
     pub weight: f32,
-    /// The other's z is `z * scale + shift` on its curve of item VOI. Discrete values stay where they are as the mean
-    /// moves, so their curves are lined up by level; all others are lined up by z.
+    /// The other's z is `z * scale + shift` on its curve of item VOI.
     pub scale: f32,
     pub shift: f32,
 }
@@ -124,7 +154,6 @@ pub fn blended_item(blend: &Blend<'_>, z: f32) -> Crossing {
 }
 
 /// Where a belief's curves are.
-#[derive(Clone)]
 pub enum Shape<'t> {
     Kept(&'t Curves),
     /// Fitted when there was no room left to keep them.
@@ -145,8 +174,18 @@ impl Shape<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn is_known(&self) -> bool {
         !matches!(self, Self::Unknown)
+    }
+
+    /// As [`Curves::gains`], if the shape is known.
+    #[inline]
+    pub fn gains(&self, z: f32) -> Option<[f32; 2]> {
+        match self {
+            Self::Blended(blend) => Some([blended_myopic(blend, z), blended_item(blend, z).gain]),
+            _ => self.curves().map(|curves| curves.gains(z)),
+        }
     }
 
     /// A point of the curve of item VOI, if the shape is known.
@@ -160,36 +199,35 @@ impl Shape<'_> {
 }
 
 /// A belief as the tables know it.
-#[derive(Clone)]
 pub struct Standing<'t> {
     pub place: Place,
     pub shape: Shape<'t>,
     /// Its fingerprint, if beliefs are remembered one by one, and otherwise 0.
     pub key: u64,
-    inverse_spread: f64,
 }
 
 impl<'t> Standing<'t> {
-    #[inline]
-    pub fn new(place: Place, shape: Shape<'t>, key: u64) -> Self {
-        Self { place, shape, key, inverse_spread: place.spread.recip() }
+    /// That of a belief at `place`, before its shape is found.
+    pub fn at(place: Place) -> Self {
+        Self { place, shape: Shape::Unknown, key: 0 }
+    }
+
+    /// Takes the shape of these `curves`, if there are any. Shapes are large, so they are changed in place.
+    #[inline(always)]
+    pub fn keep(&mut self, curves: Option<&'t Curves>) {
+        match curves {
+            Some(curves) => self.shape = Shape::Kept(curves),
+            None => self.shape = Shape::Unknown,
+        }
     }
 
     #[inline(always)]
     pub fn z(&self, level: f64) -> f32 {
-        ((level - self.place.mean) * self.inverse_spread) as f32
+        ((level - self.place.mean) / self.place.spread) as f32
     }
 
     /// Myopic and item VOI against `rival`, if the shape is known.
-    #[inline(always)]
     pub fn features(&self, rival: f64) -> Option<[f64; 2]> {
-        let z = self.z(rival);
-        let [myopic, item] = match (self.shape.curves(), &self.shape) {
-            (Some(curves), _) => [curves.myopic.at(z).gain, curves.item.at(z).gain],
-            (None, Shape::Blended(blend)) => [blended_myopic(blend, z), blended_item(blend, z).gain],
-            (None, _) => return None,
-        };
-        let in_value = |gain: f32| f64::from(if gain > 0.0 { gain } else { 0.0 }) * self.place.spread;
-        Some([in_value(myopic), in_value(item)])
+        Some(self.shape.gains(self.z(rival))?.map(|gain| f64::from(gain) * self.place.spread))
     }
 }
