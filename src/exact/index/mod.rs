@@ -21,10 +21,11 @@ use kinds::{FAR, Kinds, Reach, edge};
 use runner::Runner;
 use std::{fmt, sync::Arc};
 
-/// The values of s and k that a pilot tries, and the episodes for each.
-const PERSISTENCES: [f64; 4] = [0.0, 0.5, 1.0, 1.5];
-const SHARES: [f64; 8] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
-const PILOT_ROLLOUTS: u64 = 20_000;
+/// A pilot tries these values of s, then these of k, and then these changes to s, each on so many episodes.
+const SHARES: [f64; 4] = [0.3, 0.5, 0.7, 0.9];
+const PERSISTENCES: [f64; 5] = [0.0, 0.25, 0.5, 1.0, 1.5];
+const NUDGES: [f64; 5] = [-0.1, -0.05, 0.0, 0.05, 0.1];
+const PILOT_ROLLOUTS: u64 = 50_000;
 /// Free samples would pay against any rival, and rank no item above another. So the policy takes a sample to
 /// cost at least this share of its item's spread.
 const LEAST_COST: f64 = 1e-4;
@@ -123,10 +124,11 @@ impl<I: ItemBelief> Index<I> {
         Ok(Self { share, persistence, ..self.clone() })
     }
 
-    /// The same policy with the s, from 0.3 to 1, and then the k, from 0 to 1.5, at which its greedy form earns
+    /// The same policy with the s, from 0.3 to 1, and the k, from 0 to 1.5, at which its greedy form earns
     /// most in a pilot on `mdp`.
     pub fn tuned(&self, mdp: &Selection<I>, seed: u64) -> Result<Self> {
-        let progress = Progress::start("Tuning the index policy", (SHARES.len() + PERSISTENCES.len()) as u64);
+        let progress =
+            Progress::start("Tuning the index policy", (SHARES.len() + PERSISTENCES.len() + NUDGES.len()) as u64);
         let best = |candidates: &[(f64, f64)]| {
             let reward = |&(share, persistence): &(f64, f64)| {
                 let greedy = Self { share, persistence, softmax: Softmax::GREEDY, ..self.clone() };
@@ -138,6 +140,7 @@ impl<I: ItemBelief> Index<I> {
         };
         let (share, _) = best(&SHARES.map(|share| (share, self.persistence)))?;
         let (_, persistence) = best(&PERSISTENCES.map(|persistence| (share, persistence)))?;
+        let (share, _) = best(&NUDGES.map(|nudge| ((share + nudge).clamp(0.3, 1.0), persistence)))?;
         self.with(share, persistence)
     }
 
@@ -193,12 +196,15 @@ impl<I: ItemBelief> Index<I> {
         Standing { bonus: self.persistence * (within.index() - without.index()), ..within }
     }
 
+    /// The highest index, and the highest mean + s·g, of all `standings` but that at `position`.
     #[inline]
-    fn rival_level(&self, standings: &[Standing], item: usize) -> f64 {
-        let rivals = standings[..item].iter().chain(&standings[item + 1..]);
-        rivals
-            .map(|rival| rival.level(self.share))
-            .fold(f64::NEG_INFINITY, |best, level| if level > best { level } else { best })
+    fn rivals(&self, standings: &[Standing], position: usize) -> (f64, f64) {
+        // One instruction, where `f64::max` takes several to handle NaN.
+        let higher = |a: f64, b: f64| if b > a { b } else { a };
+        let rivals = standings[..position].iter().chain(&standings[position + 1..]);
+        rivals.fold([f64::NEG_INFINITY; 2].into(), |(index, level), rival| {
+            (higher(index, rival.index()), higher(level, rival.level(self.share)))
+        })
     }
 }
 
