@@ -60,6 +60,16 @@ impl Basis {
         degree.checked_sub(1).map_or(0, |lower| terms(self.axes, lower))..terms(self.axes, degree)
     }
 
+    /// The terms above the second degree, in families that should be alike in size: each degree's that change along
+    /// the `swept` axis, and its others.
+    pub fn families(&self, swept: Option<usize>) -> Vec<Vec<usize>> {
+        // Standardising mixes an axis into all later ones.
+        let is_swept = |term: &usize| swept.is_some_and(|swept| self.terms[term - 1].axis >= swept);
+        let halves =
+            (3..=self.degree).flat_map(|degree| <[Vec<usize>; 2]>::from(self.of_degree(degree).partition(is_swept)));
+        halves.filter(|family| !family.is_empty()).collect()
+    }
+
     /// The radius within which the basis is a true polynomial.
     pub fn core(&self) -> f64 {
         (self.axes as f64).sqrt() + CORE

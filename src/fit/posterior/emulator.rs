@@ -67,7 +67,7 @@ impl Emulator {
         let value: f64 = terms.iter().zip(regression.coefficients.as_slice()).map(|(term, own)| term * own).sum();
         // The inner half of the focus is never short of points, and the error is slow to compute.
         let error = if radius * radius < position.len() as f64 { 0.0 } else { regression.error_at(&terms) };
-        let (doubt, excess) = ((error - regression.noise.max(MISS)).max(0.0), (radius - self.reach()).max(0.0));
+        let (doubt, excess) = ((error - MISS.max(2.0 * regression.noise)).max(0.0), (radius - self.reach()).max(0.0));
         value - PESSIMISM * doubt - 2.0 * self.focus.temperature * excess * excess
     }
 

@@ -12,6 +12,11 @@ const SHARE: f64 = 0.2;
 const FEWEST: f64 = 16.0;
 const MOST: f64 = 80.0;
 
+/// How far beyond the typical radius a score counts for half, in standard deviations.
+const EDGE: f64 = 0.8;
+/// How far below the best a score is twice as noisy, in temperatures.
+const DEPTH: f64 = 2.5;
+
 /// The points, each weighted by exp(score / temperature).
 pub(super) struct Focus {
     pub cloud: Cloud,
@@ -55,12 +60,12 @@ impl Focus {
 
     /// How much a score at `position` counts, from 1 inside the focus to 0 far outside.
     pub fn relevance(&self, position: &[f64]) -> f64 {
-        let edge = (position.len() as f64).sqrt() + 1.5;
+        let edge = (position.len() as f64).sqrt() + EDGE;
         1.0 / (1.0 + (self.cloud.distance(position) / edge).powi(8))
     }
 
     /// The noise of a `score`, against that of the best. The worse the fit, the more a change of policies moves it.
     pub fn noisiness(&self, score: f64) -> f64 {
-        1.0 + (self.top - score).max(0.0) / (self.temperature * (self.cloud.centre.len() + 1) as f64)
+        1.0 + (self.top - score).max(0.0) / (DEPTH * self.temperature)
     }
 }

@@ -16,8 +16,9 @@ use nalgebra::{DMatrix, DVector};
 const SPREAD_PRIOR: f64 = 0.5;
 /// The sweeps in each lesson of warming up, for every coordinate of the population.
 const LESSONS: [usize; 6] = [10, 10, 20, 30, 50, 80];
-/// How much of a residue is kept when it is redrawn; one of these at random.
-const PERSISTENCE: [f64; 4] = [0.0, 0.0, 0.7, 0.95];
+/// The ways to redraw a residue: the share of it that is kept, and the standard deviation of what is added. The wide
+/// ones serve subjects whom the normal approximation suits badly.
+const REDRAWS: [(f64, f64); 6] = [(0.0, 1.0), (0.0, 1.0), (0.0, 1.8), (0.7, 0.7), (1.0, 0.4), (1.0, 0.9)];
 /// The residues over which a subject's likelihood is averaged, given one draw of the population.
 const RESIDUES: usize = 8;
 
@@ -87,8 +88,8 @@ impl<'a> Hierarchy<'a> {
             (self.subjects.iter().map(subject).collect(), vec![DVector::zeros(size - means); self.subjects.len()]);
         let mut chain =
             Chain { walk, rng, sampled: Sampled { population, means, subjects, residues, standings: Vec::new() } };
+        chain.sampled.standings = chain.sampled.standings_in(&chain.sampled.population);
         for (lesson, sweeps) in LESSONS.into_iter().enumerate() {
-            chain.sampled.standings = chain.sampled.standings_in(&chain.sampled.population);
             let draws = chain.run(sweeps * size / 2, 2, progress)?;
             let draws = &draws[draws.len() / 4..];
             chain.walk.learn(&populations(draws));
@@ -100,6 +101,7 @@ impl<'a> Hierarchy<'a> {
                     Subject::new(*own, &self.varying, own.blocks.iter().map(|block| cloud(own.places(block, &states))))
                 };
                 chain.sampled.subjects = self.subjects.iter().enumerate().map(subject).collect();
+                chain.sampled.keep_states();
             }
         }
         chain.walk.is_warming_up = false;
@@ -134,7 +136,8 @@ impl Chain<'_> {
     pub fn run(&mut self, count: usize, sweeps: usize, progress: &Progress) -> Result<Vec<Draw>> {
         let draw = |_| {
             for _ in 0..sweeps {
-                self.sampled.redraw_residues(&mut self.rng);
+                (0..2).for_each(|_| self.sampled.redraw_residues(&mut self.rng));
+                self.sampled.redraw_population(&mut self.rng);
                 (0..2).for_each(|_| self.walk.step(&mut self.sampled, &mut self.rng));
             }
             let Sampled { population, means, standings, .. } = &self.sampled;
@@ -157,16 +160,43 @@ impl Chain<'_> {
 }
 
 impl Sampled<'_> {
-    /// Each proposal leaves the standard normal as it is, so only the weights decide.
     fn redraw_residues(&mut self, rng: &mut SimRng) {
         for ((subject, residue), standing) in self.subjects.iter().zip(&mut self.residues).zip(&mut self.standings) {
-            let kept = PERSISTENCE[rng.index(PERSISTENCE.len())];
-            let proposal = residue.map(|old| kept * old + (1.0 - kept * kept).sqrt() * rng.normal());
+            let (kept, added) = REDRAWS[rng.index(REDRAWS.len())];
+            let proposal = residue.map(|old| kept * old + added * rng.normal());
+            // The standard normal, less the normal that this way of redrawing leaves as it is.
+            let narrowing = 1.0 - (1.0 - kept * kept) / (added * added);
+            let hurdle = rng.uniform().ln() + 0.5 * narrowing * (proposal.norm_squared() - residue.norm_squared());
             let proposed = subject.standing(&self.population, &proposal);
-            if proposed.weight - standing.weight > rng.uniform().ln() {
+            if proposed.weight - standing.weight > hurdle {
                 (*residue, *standing) = (proposal, proposed);
             }
         }
+    }
+
+    /// Draws the medians and spreads given the subjects' own states, which needs no approximation to suit them.
+    fn redraw_population(&mut self, rng: &mut SimRng) {
+        let count = self.standings.len() as f64;
+        for (spread, &at) in (self.means..).zip(self.subjects[0].varying) {
+            let (own, variance) = (|| self.standings.iter().map(|one| one.state[at]), self.population[spread].powi(2));
+            let mean =
+                (own().sum::<f64>() + (variance * (count + variance)).sqrt() * rng.normal()) / (count + variance);
+            let squares: f64 = own().map(|own| (own - mean).powi(2)).sum();
+            let proposal = squares / rng.gamma(0.5 * (count - 1.0), 0.5);
+            if rng.uniform().ln() < 0.5 * (variance - proposal) / SPREAD_PRIOR.powi(2) {
+                self.population[spread] = proposal.sqrt();
+            }
+            self.population[at] = mean;
+        }
+        self.keep_states();
+    }
+
+    /// Finds the residues that leave each subject where they are, after the population or the approximations change.
+    fn keep_states(&mut self) {
+        let residue =
+            |(subject, standing): (&Subject<'_>, &Standing)| subject.residue(&self.population, &standing.state);
+        self.residues = self.subjects.iter().zip(&self.standings).map(residue).collect();
+        self.standings = self.standings_in(&self.population);
     }
 
     fn standings_in(&self, population: &DVector<f64>) -> Vec<Standing> {
@@ -190,7 +220,7 @@ impl Target for Sampled<'_> {
     }
 
     fn try_move(&mut self, there: DVector<f64>, hurdle: f64) -> bool {
-        if there.as_slice()[self.means..].iter().any(|&spread| spread < 0.0) {
+        if there.as_slice()[self.means..].iter().any(|&spread| spread <= 0.0) {
             return false;
         }
         let standings = self.standings_in(&there);

@@ -27,17 +27,16 @@ use super::{
     space::Space,
 };
 use crate::{error::Result, observer::Progress, rng::SimRng};
+use cloud::Cloud;
 use hierarchy::{Chain, Draw, Hierarchy, populations, states_of};
 use nalgebra::DMatrix;
-use pooled::Pooled;
+use pooled::{Pooled, Purpose};
 use rayon::prelude::*;
 use widening::Pulls;
 
 /// The sweeps between a hierarchy's draws at first, and the most that they double to while the chains disagree.
 const SWEEPS: usize = 8;
 const MAX_SWEEPS: usize = 64;
-/// How much wider than a subject's posterior the points for it are spread.
-const EXPLORATION: f64 = 1.4;
 
 /// How much to sample.
 #[derive(Clone, Copy)]
@@ -94,27 +93,24 @@ impl<'a> Emulated<'a> {
         }
     }
 
-    /// For each block, so many positions that are worth scoring next, as columns. Until the emulators can be
-    /// `trusted`, each subject of a hierarchy is explored alone.
-    pub fn explore(&self, count: usize, trusted: bool, mut rng: SimRng) -> Result<Vec<DMatrix<f64>>> {
-        let alone = |own: &Pooled<'_>| {
-            let states = own.draw(count, true, &mut rng);
-            Vec::from_iter(own.blocks.iter().map(|block| own.places(block, &states)))
-        };
-        if !self.tabled.analysis.is_hierarchical {
-            return Ok([self.pooled()].iter().flat_map(alone).collect());
-        }
-        let (hierarchy, progress) = (Hierarchy::new(self.pooled()), Progress::start("Sampling", 1));
-        if !trusted {
-            return Ok(hierarchy.subjects.iter().flat_map(alone).collect());
-        }
-        let draws = hierarchy.chain(rng, &progress)?.run(count.max(32), SWEEPS, &progress)?;
-        let spread_out = |places: DMatrix<f64>| {
-            let (centre, mut places) = (places.column_mean(), places.columns(0, count).into_owned());
-            places.column_iter_mut().for_each(|mut place| place.axpy(1.0 - EXPLORATION, &centre, EXPLORATION));
-            places
-        };
-        Ok(hierarchy.places(&draws).map(spread_out).collect())
+    /// For each block, so many positions that are worth scoring next, as columns.
+    ///
+    /// A subject of a hierarchy is explored under the cloud of all subjects' own posteriors. That is wider than their
+    /// population, whose own posterior would draw the points, and so itself, ever closer together.
+    pub fn explore(&self, count: usize, mut rng: SimRng) -> Vec<DMatrix<f64>> {
+        let is_hierarchical = self.tabled.analysis.is_hierarchical;
+        let parts = if is_hierarchical { Hierarchy::new(self.pooled()).subjects } else { vec![self.pooled()] };
+        let mut draw =
+            |prior| Vec::from_iter(parts.iter().map(|own| own.draw(count, Purpose::Exploring(prior), &mut rng)));
+        let alone = draw(None);
+        let all = DMatrix::from_iterator(alone[0].nrows(), count * parts.len(), alone.iter().flatten().copied());
+        let crowd = Cloud::upright(all.column_mean(), &all.column_variance().map(f64::sqrt));
+        let states = if is_hierarchical { draw(Some(&crowd)) } else { alone };
+        parts
+            .iter()
+            .zip(&states)
+            .flat_map(|(own, states)| own.blocks.iter().map(|block| own.places(block, states)))
+            .collect()
     }
 
     /// For each block, whether most of its `places` from [`explore`](Self::explore) lie beyond its points.
@@ -136,8 +132,9 @@ impl<'a> Emulated<'a> {
 
     fn of_pool(&self, effort: Effort, seed: u64) -> Posterior {
         let (pooled, analysis) = (self.pooled(), self.tabled.analysis);
-        let chain =
-            |chain: usize| Vec::from(pooled.draw(effort.draws, false, &mut SimRng::stream(seed, chain as u64)).data);
+        let chain = |chain: usize| {
+            Vec::from(pooled.draw(effort.draws, Purpose::Estimating, &mut SimRng::stream(seed, chain as u64)).data)
+        };
         let numbers = (0..effort.chains).into_par_iter().flat_map_iter(chain).collect();
         let plain =
             DMatrix::from_vec(self.space.axes() + pooled.contrasts.len(), effort.chains * effort.draws, numbers);
@@ -180,7 +177,8 @@ impl<'a> Emulated<'a> {
         widened.rows_range_mut(hierarchy.means()..).apply(|spread| *spread = spread.abs());
 
         let subject = |(index, own): (usize, &Pooled<'_>)| {
-            let unpooled = own.draw(200, false, &mut SimRng::stream(seed, (effort.chains + index) as u64));
+            let unpooled =
+                own.draw(200, Purpose::Estimating, &mut SimRng::stream(seed, (effort.chains + index) as u64));
             let states = states_of(index, &draws);
             let states = states.select_columns(&Vec::from_iter((0..states.ncols()).step_by(effort.chains)));
             let between = own.blocks[0].active.iter().copied().filter(|&at| !own.contrasts[at].is_within).collect();

@@ -33,9 +33,17 @@ pub(super) struct Pooled<'a> {
     pub emulators: &'a [Emulator],
 }
 
+/// What draws are for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Estimating,
+    /// For further points, from a flattened posterior. A cloud of states may stand in for the prior.
+    Exploring(Option<&'a Cloud>),
+}
+
 struct Chain<'a> {
     pooled: Pooled<'a>,
-    is_exploring: bool,
+    purpose: Purpose<'a>,
     state: DVector<f64>,
     density: f64,
 }
@@ -56,8 +64,8 @@ impl Pooled<'_> {
         positions
     }
 
-    /// So many states from one chain, as columns. While `is_exploring`, they are from a flattened posterior.
-    pub fn draw(self, count: usize, is_exploring: bool, rng: &mut SimRng) -> DMatrix<f64> {
+    /// So many states from one chain, as columns.
+    pub fn draw(self, count: usize, purpose: Purpose<'_>, rng: &mut SimRng) -> DMatrix<f64> {
         let (axes, first) = (self.space.axes(), self.emulators[0].cloud());
         let size = axes + self.contrasts.len();
         let mut state = first.centre.clone().resize_vertically(size, 0.0);
@@ -65,7 +73,7 @@ impl Pooled<'_> {
         let mut shape = first.shape.clone().resize(size, size, 0.0);
         (axes..).zip(self.contrasts).for_each(|(at, contrast)| shape[(at, at)] = first.width(contrast.axis));
         let (guess, mut chain) =
-            (Cloud { centre: state.clone(), shape }, Chain { pooled: self, is_exploring, state, density: 0.0 });
+            (Cloud { centre: state.clone(), shape }, Chain { pooled: self, purpose, state, density: 0.0 });
         // A posterior can be far narrower than its points are spread, so the chain starts from its peak.
         let place = |standard: &[f64]| guess.position(&DVector::from_column_slice(standard));
         let peak =
@@ -87,7 +95,7 @@ impl Pooled<'_> {
             walk.learn(&visited.columns_range(visited.ncols() / 4..).into_owned());
         }
         walk.is_warming_up = false;
-        run(&mut walk, count, (size + 3) * if is_exploring { 3 } else { 1 })
+        run(&mut walk, count, (size + 3) * if matches!(purpose, Purpose::Estimating) { 1 } else { 3 })
     }
 }
 
@@ -95,14 +103,19 @@ impl Chain<'_> {
     fn density_at(&self, state: &[f64]) -> f64 {
         let Pooled { space, blocks, emulators, .. } = self.pooled;
         let position = &mut [0.0; MAX_FREE][..space.axes()];
-        let mut density = -0.5 * state.iter().map(|x| x * x).sum::<f64>();
+        let mut density = match self.purpose {
+            Purpose::Exploring(Some(prior)) => -0.5 * prior.distance(state).powi(2),
+            _ => -0.5 * state.iter().map(|x| x * x).sum::<f64>(),
+        };
         for (block, emulator) in blocks.iter().zip(emulators) {
             self.pooled.place(block, state, position);
             if !space.contains(position) {
                 return f64::NEG_INFINITY;
             }
-            density +=
-                emulator.score(position) / if self.is_exploring { emulator.exploring_temperature() } else { 1.0 };
+            density += match self.purpose {
+                Purpose::Estimating => emulator.score(position),
+                Purpose::Exploring(_) => emulator.score(position) / emulator.exploring_temperature(),
+            };
         }
         density
     }

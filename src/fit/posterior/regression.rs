@@ -1,7 +1,7 @@
 //! A polynomial through noisy scores, whose higher terms shrink unless the scores support them.
 //!
 //! The rows of a point share most of their noise, so their mean and their differences are weighed apart. The two
-//! noise levels and the spread of each degree's coefficients maximise the evidence (MacKay, 1992).
+//! noise levels and the spread of each family of coefficients maximise the evidence (MacKay, 1992).
 
 use super::{
     basis::{Basis, MAX_TERMS},
@@ -84,10 +84,10 @@ impl Regression {
         for _ in 0..ITERATIONS {
             let Some((coefficients, covariance)) = &fitted else { break };
             strata.iter_mut().for_each(|stratum| stratum.learn(coefficients, covariance, FINEST * focus.temperature));
-            for terms in (3..=basis.degree).map(|degree| basis.of_degree(degree)) {
-                let learnt: f64 = terms.clone().map(|term| 1.0 - priors[term] * covariance[(term, term)]).sum();
-                let prior = learnt.max(1e-3) / coefficients.rows_range(terms.clone()).norm_squared();
-                priors.rows_range_mut(terms).fill(prior.clamp(focus.temperature.powi(-2), 1e8));
+            for terms in basis.families(space.swept) {
+                let learnt: f64 = terms.iter().map(|&term| 1.0 - priors[term] * covariance[(term, term)]).sum();
+                let prior = learnt.max(1e-3) / terms.iter().map(|&term| coefficients[term].powi(2)).sum::<f64>();
+                terms.iter().for_each(|&term| priors[term] = prior.clamp(focus.temperature.powi(-2), 1e8));
             }
             fitted = solve(&strata, &priors);
         }

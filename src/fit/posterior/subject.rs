@@ -45,7 +45,7 @@ impl Quadratic {
 pub(super) struct Subject<'a> {
     pub own: Pooled<'a>,
     /// The coordinates of the population's state in which subjects differ.
-    varying: &'a [usize],
+    pub varying: &'a [usize],
     /// The information about those coordinates, and a column for each about it and the whole state.
     information: DMatrix<f64>,
     cross: DMatrix<f64>,
@@ -80,11 +80,42 @@ impl<'a> Subject<'a> {
     /// Where `residue` puts the subject, in a `population` of a state followed by its spreads.
     pub fn standing(&self, population: &DVector<f64>, residue: &DVector<f64>) -> Standing {
         let (means, spreads) = population.as_slice().split_at(self.cross.nrows());
-        let (size, mut state) = (spreads.len(), DVector::from_column_slice(means));
-        // Deviations are in units of the spreads, which stays sound as those near 0. Their precision is factored here
-        // as it is met, row by row, since this is the sampler's inner loop.
-        let (mut numbers, mut volume) = (vec![0.0; size * (size + 1)], 1.0);
-        let (factor, deviations) = numbers.split_at_mut(size * size);
+        let (size, mut state, mut numbers) =
+            (spreads.len(), DVector::from_column_slice(means), self.expect(means, spreads));
+        let ((factor, deviations), mut volume) = (numbers.split_at_mut(size * size), 1.0);
+        for row in (0..size).rev() {
+            let explained: f64 = (row + 1..size).map(|later| factor[later * size + row] * deviations[later]).sum();
+            deviations[row] = (deviations[row] + residue[row] - explained) / factor[row * size + row];
+            state[self.varying[row]] += spreads[row] * deviations[row];
+            volume *= factor[row * size + row];
+        }
+        let mut weight =
+            0.5 * (dot(residue.as_slice(), residue.as_slice()) - dot(deviations, deviations)) - volume.ln();
+        let position = &mut [0.0; MAX_FREE][..self.own.space.axes()];
+        for (block, emulator) in self.own.blocks.iter().zip(self.own.emulators) {
+            self.own.place(block, state.as_slice(), position);
+            weight += score(self.own, emulator, position);
+        }
+        Standing { state, weight }
+    }
+
+    /// The residue that puts the subject in `state`.
+    pub fn residue(&self, population: &DVector<f64>, state: &DVector<f64>) -> DVector<f64> {
+        let (means, spreads) = population.as_slice().split_at(self.cross.nrows());
+        let (size, numbers) = (spreads.len(), self.expect(means, spreads));
+        let deviation = |row: usize| (state[self.varying[row]] - means[self.varying[row]]) / spreads[row];
+        let whitened =
+            |row: usize| (row..size).map(|later| numbers[later * size + row] * deviation(later)).sum::<f64>();
+        DVector::from_fn(size, |row, _| whitened(row) - numbers[size * size + row])
+    }
+
+    /// The rows of the Cholesky factor L of the deviations' precision, and then Lᵀ times their expectation.
+    ///
+    /// Deviations are in units of the `spreads`, which stays sound as those near 0. This is the sampler's inner loop,
+    /// so the precision is factored as it is met.
+    fn expect(&self, means: &[f64], spreads: &[f64]) -> Vec<f64> {
+        let (size, mut numbers) = (spreads.len(), vec![0.0; spreads.len() * (spreads.len() + 1)]);
+        let (factor, expected) = numbers.split_at_mut(size * size);
         for row in 0..size {
             let (earlier, own) = factor.split_at_mut(row * size);
             for column in 0..=row {
@@ -95,23 +126,9 @@ impl<'a> Subject<'a> {
                 };
             }
             let pull = self.pull[row] - dot(&self.cross.as_slice()[row * means.len()..], means);
-            deviations[row] = (spreads[row] * pull - dot(&own[..row], deviations)) / own[row];
-            volume *= own[row];
+            expected[row] = (spreads[row] * pull - dot(&own[..row], expected)) / own[row];
         }
-        for row in (0..size).rev() {
-            let explained: f64 = (row + 1..size).map(|later| factor[later * size + row] * deviations[later]).sum();
-            deviations[row] = (deviations[row] + residue[row] - explained) / factor[row * size + row];
-            state[self.varying[row]] += spreads[row] * deviations[row];
-        }
-
-        let mut weight =
-            0.5 * (dot(residue.as_slice(), residue.as_slice()) - dot(deviations, deviations)) - volume.ln();
-        let position = &mut [0.0; MAX_FREE][..self.own.space.axes()];
-        for (block, emulator) in self.own.blocks.iter().zip(self.own.emulators) {
-            self.own.place(block, state.as_slice(), position);
-            weight += score(self.own, emulator, position);
-        }
-        Standing { state, weight }
+        numbers
     }
 }
 

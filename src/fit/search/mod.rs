@@ -64,7 +64,7 @@ impl Searcher<'_> {
         let most = ROUNDS + if self.settings.refines { EXTRA_ROUNDS } else { 0 };
         for round in START.. {
             let guides = self.guides_of(round, size);
-            let (positions, strays) = self.explore(&guides, &points, round, size)?;
+            let (positions, strays) = self.explore(&guides, &points, round, size);
             let has_settled = round >= ROUNDS && !strays && !self.misses(&guides, &points, size);
             if has_settled || round == most {
                 return Ok(Searched { points, has_settled });
@@ -121,28 +121,22 @@ impl Searcher<'_> {
     }
 
     /// So many positions from the posteriors of `guides`, and whether most of those lie beyond their points.
-    fn explore(
-        &self,
-        guides: &[&Tabled<'_>],
-        points: &[Rows],
-        round: usize,
-        size: usize,
-    ) -> Result<(Vec<Vec<f64>>, bool)> {
+    fn explore(&self, guides: &[&Tabled<'_>], points: &[Rows], round: usize, size: usize) -> (Vec<Vec<f64>>, bool) {
         let blocks: usize = guides.iter().map(|guide| guide.columns.len()).sum();
         let seed = SimRng::subseed(SimRng::subseed(self.seed, u64::MAX), round as u64);
         let of_guide = |(index, guide): (usize, &&Tabled<'_>)| {
             let (emulated, rng) = (Emulated::new(guide, points, self.space), SimRng::stream(seed, index as u64));
-            let places = emulated.explore(size + SPARE_DRAWS, round >= START + 2, rng)?;
-            Ok(Vec::from_iter(emulated.strays(&places).into_iter().zip(places)))
+            let places = emulated.explore(size + SPARE_DRAWS, rng);
+            Vec::from_iter(emulated.strays(&places).into_iter().zip(places))
         };
-        let explored = guides.par_iter().enumerate().map(of_guide).collect::<Result<Vec<_>>>()?;
+        let explored: Vec<_> = guides.par_iter().enumerate().map(of_guide).collect();
         let (strays, places): (Vec<bool>, Vec<DMatrix<f64>>) = explored.into_iter().flatten().unzip();
         let position = |draw: usize| {
             let mut position: Vec<f64> = places[(round * size + draw) % blocks].column(draw).iter().copied().collect();
             self.space.clamp(&mut position);
             position
         };
-        Ok(((0..size).map(position).collect(), is_most(&strays)))
+        ((0..size).map(position).collect(), is_most(&strays))
     }
 
     /// Whether the emulators of the earlier points mostly fail to foresee the last round.
