@@ -5,7 +5,7 @@ use crate::{
         cli::{json, refuse, succeed},
         number,
     },
-    study::{Study, files, glances},
+    study::{CHEAP, Study, files, glances},
     timing::{SCATTER, Timing, fit, log_means, settings, timed},
 };
 use approx::assert_relative_eq;
@@ -107,11 +107,7 @@ fn a_job_keeps_only_the_columns_that_it_uses_or_is_told_to() {
     write_trials(&study.trials, &[labels.with_trials(trials.collect()).unwrap()]).unwrap();
     let header = |name: &str, more: &[&str]| {
         let out = study.path(name);
-        succeed(&study.job(
-            "fit",
-            &out,
-            &[&["--model", "addm", "--fix", "theta=0.5", "--fix", "d=0.0003"], more].concat(),
-        ));
+        succeed(&study.job("fit", &out, &[CHEAP, more].concat()));
         let header = files(&out)["trials-1.csv"].lines().next().unwrap().to_owned();
         ["phase", "cohort", "code"].map(|column| header.contains(column))
     };

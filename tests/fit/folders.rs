@@ -2,11 +2,11 @@
 
 use crate::{
     common::cli::{command, json, refuse, succeed},
-    study::{Study, files},
+    study::{CHEAP, Study, files},
 };
 use std::{fs, path::Path, process::Child, process::Stdio, thread, time::Duration};
 
-const SOBOL: &[&str] = &["--search", "sobol", "--points", "12", "--seed", "7"];
+const SOBOL: &[&str] = &["--search", "sobol", "--points", "6", "--seed", "7"];
 
 /// Starts a job, and returns once it has saved a task.
 fn start(arguments: &[&str], out: &str) -> Child {
@@ -31,7 +31,20 @@ fn kill(mut child: Child) {
 fn a_killed_fit_resumes_to_the_bytes_of_an_unbroken_one_on_other_threads() {
     let study = Study::new();
     let (unbroken, broken) = (study.path("unbroken"), study.path("broken"));
-    let few = ["--points", "24", "--fix", "beta=300", "--fix", "switch-cost=0.01", "--fix", "sample_cost=0.004"];
+    let few = [
+        "--policy",
+        "pairwise",
+        "--max-samples",
+        "30",
+        "--points",
+        "16",
+        "--fix",
+        "beta=300",
+        "--fix",
+        "switch-cost=0.01",
+        "--fix",
+        "sample_cost=0.004",
+    ];
     let arguments = study.job("fit", &broken, &few);
     let running = start(&arguments, &broken);
     kill(running);
@@ -117,7 +130,7 @@ fn shards_of_a_recovery_merge_from_folders_of_their_own() {
     let study = Study::new();
     let [whole, first, second, other, merged] = ["whole", "1", "2", "other", "merged"].map(|name| study.path(name));
     let run = |out, more: &[&str]| {
-        succeed(&study.job("recover", out, &[&["--truths", "3", "--points", "4", "--search", "sobol"], more].concat()))
+        succeed(&study.job("recover", out, &[&["--truths", "3", "--method", "direct"], CHEAP, more].concat()))
     };
     run(&whole, &["--seed", "1"]);
     run(&first, &["--seed", "1", "--shard", "1/2"]);

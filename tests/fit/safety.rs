@@ -3,7 +3,7 @@
 
 use crate::{
     common::cli::{command, refuse, succeed},
-    study::{Study, files},
+    study::{CHEAP, Study, files},
 };
 use metamdp::data::{Table, Workspace, state_size, write_atomically};
 use serde_json::json;
@@ -48,7 +48,7 @@ fn the_commands_keep_copies_of_private_trials_private() {
     let study = Study::new();
     set_mode(&study.trials, 0o600);
     let [fit, merged, clean] = ["fit", "merged", "clean.csv"].map(|name| study.path(name));
-    succeed(&study.job("fit", &fit, &["--points", "4", "--shard", "1/1"]));
+    succeed(&study.job("fit", &fit, &[CHEAP, &["--shard", "1/1"]].concat()));
     succeed(&["merge", &fit, "--out", &merged]);
     succeed(&["data", &study.trials, "--out", &clean]);
     for copy in [format!("{fit}/trials-1.csv"), format!("{merged}/trials-1.csv"), format!("{merged}/fit.json"), clean] {
@@ -79,11 +79,9 @@ fn no_output_is_an_input_or_another_output_however_it_is_spelled() {
 #[test]
 fn no_output_is_part_of_a_saved_job() {
     let study = Study::new();
-    for (job, more) in
-        [("fit", &["--points", "4", "--search", "sobol"]), ("recover", &["--points", "4", "--truths", "3"])]
-    {
+    for (job, more) in [("fit", &[][..]), ("recover", &["--truths", "3"])] {
         let out = study.path(job);
-        succeed(&study.job(job, &out, more));
+        succeed(&study.job(job, &out, &[more, CHEAP].concat()));
         let before = files(&out);
         for name in before.keys().map(String::as_str).chain(["checkpoints/point-1.json"]) {
             refuse(&["simulate", "--out", &format!("{out}/{name}")], &[name, "part of the job"]);

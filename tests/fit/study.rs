@@ -12,6 +12,9 @@ pub fn glances(items: usize, subjects: usize, seed: u64) -> Dataset {
     simulate_like(&Glancer { noise: 3.0, threshold: 4.0 }, &design, 1, seed).unwrap()
 }
 
+/// The flags of a model that needs no search for policies, with one parameter left to fit.
+pub const CHEAP: &[&str] = &["--model", "addm", "--fix", "theta=0.5", "--fix", "d=0.0003"];
+
 pub struct Study {
     folder: TempDir,
     pub trials: String,
