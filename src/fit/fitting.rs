@@ -8,7 +8,7 @@ use super::{
     points::Tabled,
     posterior::Effort,
     result::{Draws, FIT_FILE, Fit, GroupFit, Inferred, PointsTable, Population, group_warning, save_draws},
-    scoring::{Scoring, prepare, scorers},
+    scoring::{Scoring, point_factor, prepare, scorers},
     search::{Objective, Searcher},
     settings::{FitSettings, Search},
     space::Space,
@@ -81,7 +81,8 @@ impl<'a> Fitting<'a> {
             return Err(Error::parameter("hierarchical", "needs a parameter that is not fixed"));
         }
         let layout = Layout::new(datasets, &settings, &space, |_, trial| settings.trials.contains(trial))?;
-        let settings = settings.planned(&space, layout.blocks().count())?;
+        let settings =
+            settings.planned(&space, layout.blocks().count(), point_factor(&scorers(&scorings, &settings)?))?;
         settings.check_table(&space, layout.analyses.iter().map(Analysis::columns).sum())?;
         Ok(Self { model, identity: scorings[0].identity()?, datasets, settings, space, scorings, layout })
     }

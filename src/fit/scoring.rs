@@ -108,6 +108,11 @@ pub(super) fn scorers<'a>(scorings: &[Scoring<'a>], settings: &FitSettings) -> R
     scorings.iter().map(|scoring| scoring.scorer(settings.method.as_deref())).collect()
 }
 
+/// How many times the usual number of points all of `scorers` ask for.
+pub(super) fn point_factor(scorers: &[Box<dyn Scorer + '_>]) -> usize {
+    scorers.iter().map(|scorer| scorer.point_factor()).min().unwrap_or(1)
+}
+
 impl FitSettings {
     /// That of each point of a search.
     pub(super) fn precision(&self) -> Precision {

@@ -49,6 +49,9 @@ pub struct FitSettings {
     /// Only format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) estimator: Option<Estimator>,
+    /// The points in an ordinary round of an adaptive search.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) round: Option<usize>,
     /// Whether the search may add rounds beyond its `points`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) refines: bool,
@@ -76,6 +79,7 @@ impl FitSettings {
             separate: false,
             ranges: Vec::new(),
             estimator: Some(Estimator::Posterior),
+            round: None,
             refines: false,
             method: None,
             hierarchical: false,

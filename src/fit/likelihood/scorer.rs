@@ -35,6 +35,11 @@ pub trait Scorer: Send + Sync {
         None
     }
 
+    /// How many times the usual number of points a fit should score, where they are noisy but cheap.
+    fn point_factor(&self) -> usize {
+        1
+    }
+
     /// A parameter of which further values cost next to nothing, once one setting is scored.
     fn swept(&self) -> Option<&str> {
         None

@@ -233,7 +233,7 @@ fn planned(mut fit: FitSettings, space: &Space, layouts: &[Layout], studies: usi
     if !fit.widens() {
         fit.points.get_or_insert(SOBOL_POINTS[usize::from(fit.quick)]);
     }
-    let fit = fit.planned(space, studies * layouts.iter().flat_map(Layout::blocks).count())?;
+    let fit = fit.planned(space, studies * layouts.iter().flat_map(Layout::blocks).count(), 1)?;
     let columns: usize = layouts.iter().flat_map(|layout| &layout.analyses).map(Analysis::columns).sum();
     // The best points are kept as they come, with no table.
     fit.check_table(space, if fit.takes_best_points() { 1 } else { studies * columns }).map(|()| fit)

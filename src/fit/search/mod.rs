@@ -58,14 +58,15 @@ impl Searcher<'_> {
             self.sobol(|scored| points.push(scored.into_rows(self.space)))?;
             return Ok(Searched { points, has_settled: true });
         }
-        let size = self.settings.planned_points() / ROUNDS;
-        let start = (0..START * size).map(|index| self.space.sobol(index, self.seed).iter().map(|x| x - 0.5).collect());
+        let start = (0..self.settings.first_round().len())
+            .map(|index| self.space.sobol(index, self.seed).iter().map(|x| x - 0.5).collect());
         self.score_round(start.collect(), &mut points)?;
         let most = ROUNDS + if self.settings.refines { EXTRA_ROUNDS } else { 0 };
         for round in START.. {
+            let (size, last) = (self.settings.points_in(round), self.settings.points_in(round - 1));
             let guides = self.guides_of(round, size);
             let (positions, strays) = self.explore(&guides, &points, round, size);
-            let has_settled = round >= ROUNDS && !strays && !self.misses(&guides, &points, size);
+            let has_settled = round >= ROUNDS && !strays && !self.misses(&guides, &points, last);
             if has_settled || round == most {
                 return Ok(Searched { points, has_settled });
             }

@@ -21,6 +21,8 @@ const MOST_TIMES: f64 = 2.5;
 /// The rounds that the planned points fill, of which the Sobol start takes the place of so many, and the most added.
 pub(super) const ROUNDS: usize = 8;
 pub(super) const START: usize = 2;
+/// The last rounds, which take any points beyond the usual. By then the search has closed in.
+const LAST: usize = 2;
 pub(super) const EXTRA_ROUNDS: usize = 6;
 /// Values of the swept parameter at a Sobol point, besides the two ends of its range.
 pub(super) const SOBOL_SWEEP: usize = 5;
@@ -37,24 +39,36 @@ impl FitSettings {
         self.estimator == Some(Estimator::BestPoints)
     }
 
-    /// The same settings with every default filled in, for a search that serves so many `blocks`.
-    pub(crate) fn planned(self, space: &Space, blocks: usize) -> Result<Self> {
+    /// The same settings with every default filled in, for a search that serves so many `blocks`, and whose scorers
+    /// ask for so many `times` the usual points.
+    pub(crate) fn planned(self, space: &Space, blocks: usize, times: usize) -> Result<Self> {
         self.simulations.map(checked_simulations).transpose()?;
         self.points.map(|points| within("points", points, 1..=MAX_POINTS)).transpose()?;
         self.draws.map(|draws| within("draws", draws, 10..=10_000)).transpose()?;
         if self.takes_best_points() && self.search == Some(Search::Adaptive) {
             return Err(Error::parameter("estimator", "best-points averages Sobol points; leave out `search`"));
         }
+        let usual = adaptive_points(None, space, blocks, self.quick);
+        // Many blocks have more points already, and each is less sensitive to their noise.
+        let wanted = self.points.unwrap_or(if self.quick || blocks > 2 { usual } else { usual * times.max(1) });
         let (search, points) = match self.points {
             // With nothing to search for, one Sobol point is the fixed values.
             _ if space.axes() == 0 => (Search::Sobol, 1),
-            given if self.widens() => (Search::Adaptive, adaptive_points(given, space, blocks, self.quick)),
+            _ if self.widens() => (Search::Adaptive, adaptive_points(Some(wanted), space, blocks, self.quick)),
             Some(points) => (Search::Sobol, points),
             None if self.quick => (Search::Sobol, QUICK_POINTS),
             None => (Search::Sobol, if blocks > 1 && self.by.is_some() { SHARED_POINTS } else { PAPER_POINTS }),
         };
         let refines = search == Search::Adaptive && (self.refines || self.points.is_none());
-        Ok(Self { search: Some(search), points: Some(points), refines, ranges: space.parameters.clone(), ..self })
+        let round = (search == Search::Adaptive).then(|| self.round.unwrap_or(points.min(usual) / ROUNDS));
+        Ok(Self {
+            search: Some(search),
+            points: Some(points),
+            round,
+            refines,
+            ranges: space.parameters.clone(),
+            ..self
+        })
     }
 
     /// The points that were planned.
@@ -64,11 +78,14 @@ impl FitSettings {
 
     /// The Sobol points, which depend on no others.
     pub(crate) fn first_round(&self) -> Round {
-        Round::from(if self.search == Some(Search::Sobol) {
-            self.planned_points()
-        } else {
-            self.planned_points() / ROUNDS * START
-        })
+        Round::from(self.round.map_or(self.planned_points(), |round| START * round))
+    }
+
+    /// The points in this `round` of an adaptive search.
+    pub(super) fn points_in(&self, round: usize) -> usize {
+        let usual = self.round.unwrap_or(1);
+        let is_last = (ROUNDS - LAST..ROUNDS).contains(&round);
+        if is_last { (self.planned_points() - (ROUNDS - LAST) * usual) / LAST } else { usual }
     }
 
     /// The most rows that those points have.

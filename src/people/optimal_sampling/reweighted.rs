@@ -5,7 +5,7 @@ use crate::{
     behaviour::Agent,
     error::Result,
     fit::{
-        Likelihood, Observation, Outcomes, Scorer, Simulation, Values, likelihood::checked_simulations,
+        Likelihood, Model, Observation, Outcomes, Scorer, Simulation, Values, likelihood::checked_simulations,
         likelihood::summary::MAX_RANKED_ITEMS, log_frequencies,
     },
     math::stats::Estimate,
@@ -50,6 +50,15 @@ impl<F: ItemFamily> Scorer for Reweighted<'_, F> {
 
     fn cells(&self) -> Option<usize> {
         Some(self.outcomes.cells())
+    }
+
+    /// The luck of a search hides the peak along a ridge. Two of the paper's items cost a third of what three add.
+    fn point_factor(&self) -> usize {
+        if self.model.items.is_fixed() && self.dataset.items() == 2 && self.model.searches(self.dataset) > 1 {
+            3
+        } else {
+            1
+        }
     }
 
     /// Policies do not depend on it.
