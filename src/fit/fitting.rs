@@ -81,8 +81,8 @@ impl<'a> Fitting<'a> {
             return Err(Error::parameter("hierarchical", "needs a parameter that is not fixed"));
         }
         let layout = Layout::new(datasets, &settings, &space, |_, trial| settings.trials.contains(trial))?;
-        let settings =
-            settings.planned(&space, layout.blocks().count(), point_factor(&scorers(&scorings, &settings)?))?;
+        let times = point_factor(&scorers(&scorings, &settings)?);
+        let settings = settings.planned(&space, layout.blocks().count(), times)?;
         settings.check_table(&space, layout.analyses.iter().map(Analysis::columns).sum())?;
         Ok(Self { model, identity: scorings[0].identity()?, datasets, settings, space, scorings, layout })
     }
@@ -96,12 +96,6 @@ impl<'a> Fitting<'a> {
     /// What to [open](Workspace::open) a folder with, so that it refuses another model, settings or data.
     pub fn record(&self) -> Record<FitSettings> {
         Record::new(&self.identity, self.settings.clone(), self.datasets)
-    }
-
-    /// The number of tasks that a whole [`run`](Self::run) is planned to have.
-    pub fn tasks(&self) -> usize {
-        let groups = self.layout.members.iter().filter(|member| member.is_fitted).count();
-        self.settings.planned_points() + self.layout.analyses.len() + groups
     }
 
     /// Fits. In a folder it goes on from whatever was done before, and ends by saving `fit.json` and its tables.
@@ -195,7 +189,9 @@ impl<'a> Fitting<'a> {
         let seed = SimRng::subseed(self.seed(Part::Search), 0);
         let searcher =
             Searcher { space, settings, objective: &objective, guides: &guides, seed, workspace: Some(workspace) };
+        workspace.begin("Searching", settings.planned_points());
         let evidence = Evidence::gather(&searcher, |rows| points.push(rows))?;
+        workspace.end_stage();
 
         let infer = |number: usize, effort| {
             evidence.infer(&guides[number], space, effort, SimRng::subseed(self.seed(Part::Posterior), number as u64))
@@ -211,6 +207,7 @@ impl<'a> Fitting<'a> {
             });
             inferred.push(only);
         } else {
+            workspace.begin("Sampling", guides.len());
             workspace.run(
                 "posterior",
                 0..guides.len(),

@@ -158,7 +158,7 @@ impl Job {
     /// have left; under Slurm, it submits the next round.
     pub fn merge(&self, folders: &[PathBuf], out: &Path) -> Result<Outcome> {
         let (work, sources) = (self.work()?, Vec::from_iter(folders.first().map(|first| copy_path(first, 0))));
-        let workspace = self.open_folder(out, &sources, &Division::Whole)?.expecting(work.tasks());
+        let workspace = self.open_folder(out, &sources, &Division::Whole)?;
         folders.iter().try_for_each(|folder| workspace.import::<Saved>(folder))?;
         if work.is_finished(&workspace) {
             return self.finish(&work, &workspace);
@@ -168,7 +168,7 @@ impl Job {
             Reached::Round(round) if round.is_first() || Slurm::is_merging() => {
                 Slurm::go_on(workspace, round).map(Outcome::Submitted)
             }
-            Reached::Round(_) => self.finish(&work, &workspace.expecting(work.tasks())),
+            Reached::Round(_) => self.finish(&work, &workspace),
         }
     }
 
@@ -177,8 +177,7 @@ impl Job {
         let Work::Fit(fitting) = self.work()? else {
             return Err(Error::parameter("extend", "serves a finished hierarchical fit; leave it out"));
         };
-        let fit =
-            fitting.extend(&self.open_folder(folder, &self.sources, &Division::Whole)?.expecting(fitting.tasks()))?;
+        let fit = fitting.extend(&self.open_folder(folder, &self.sources, &Division::Whole)?)?;
         Ok(Outcome::Fit { fit: Box::new(fit), model: self.model_name(), folder: Some(folder.to_owned()) })
     }
 
@@ -189,9 +188,7 @@ impl Job {
             (None, Division::Whole) => Workspace::in_memory(),
             (None, _) => return Err(Error::parameter("out", "is needed to divide a job; name a folder")),
         };
-        let shards = if let Division::Shard(shard) = division { shard.count() } else { 1 };
-        let (is_finished, workspace) =
-            (work.is_finished(&workspace), workspace.expecting(work.tasks().div_ceil(shards)));
+        let is_finished = work.is_finished(&workspace);
         let waiting =
             |shard, is_last| Outcome::Shard { shard, is_last, folder: folder.unwrap_or(Path::new("")).to_owned() };
         match division {
@@ -290,14 +287,6 @@ impl Job {
 }
 
 impl Work<'_> {
-    fn tasks(&self) -> usize {
-        match self {
-            Self::Fit(fitting) => fitting.tasks(),
-            Self::Recovery(recovering) => recovering.tasks(),
-            Self::Grid(grid) => grid.cells(),
-        }
-    }
-
     fn is_finished(&self, workspace: &Workspace) -> bool {
         match self {
             Self::Fit(_) => Fitting::is_finished(workspace),

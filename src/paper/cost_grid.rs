@@ -57,8 +57,7 @@ impl CostGrid {
         (1..=10).step_by(if self.quick { 9 } else { 1 }).map(f64::from).collect()
     }
 
-    /// The number of cells, each of which is a task.
-    pub fn cells(&self) -> usize {
+    fn cells(&self) -> usize {
         self.multiples().len() * LOG_SAMPLE_COSTS.len()
     }
 
@@ -100,6 +99,7 @@ impl CostGrid {
         match saved_file(workspace) {
             Some(path) if path.exists() => rewards = load_json(path)?,
             path => {
+                workspace.begin("Simulating", self.cells());
                 workspace.run_round(
                     &Round::from(self.cells()),
                     |cell| self.rewards(cell),

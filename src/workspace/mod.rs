@@ -24,7 +24,7 @@ use std::{
     ops::Range,
     path::{Path, PathBuf},
     sync::{
-        Mutex, Once, PoisonError,
+        Mutex, Once, PoisonError, RwLock,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -39,7 +39,7 @@ const TASKS_AT_ONCE: usize = 512;
 pub struct Workspace {
     folder: Option<Folder>,
     role: Role,
-    progress: Option<Progress>,
+    progress: RwLock<Option<Progress>>,
     /// Set only within [`until_round`](Self::until_round).
     stop: Mutex<Option<Stop>>,
     told_of_damage: Once,
@@ -62,7 +62,13 @@ impl Workspace {
 
     /// Keeps nothing.
     pub fn in_memory() -> Self {
-        Self { folder: None, role: Role::Whole, progress: None, stop: Mutex::new(None), told_of_damage: Once::new() }
+        Self {
+            folder: None,
+            role: Role::Whole,
+            progress: RwLock::new(None),
+            stop: Mutex::new(None),
+            told_of_damage: Once::new(),
+        }
     }
 
     /// Takes the folder at `path` for the job with these `settings`, or for one `shard` of it. A folder
@@ -94,10 +100,15 @@ impl Workspace {
         settings_of(path.as_ref())
     }
 
-    /// Reports the progress of so many `tasks` to the observer.
-    #[must_use]
-    pub fn expecting(self, tasks: usize) -> Self {
-        Self { progress: Some(Progress::start("Simulating", tasks as u64)), ..self }
+    /// Reports to the observer the progress of the next `stage` of the work, which has so many `tasks`.
+    pub fn begin(&self, stage: &str, tasks: usize) {
+        self.end_stage();
+        *self.progress.write().unwrap_or_else(PoisonError::into_inner) = Some(Progress::start(stage, tasks as u64));
+    }
+
+    /// Leaves the observer to work that reports its own progress.
+    pub fn end_stage(&self) {
+        *self.progress.write().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     /// The folder, unless the workspace is in memory.
@@ -258,8 +269,9 @@ impl Workspace {
     }
 
     fn recall_or<T: Serialize + DeserializeOwned>(&self, name: &str, task: impl FnOnce() -> Result<T>) -> Result<T> {
+        let progress = || self.progress.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(result) = self.checkpoints().and_then(|checkpoints| checkpoints.load(name)) {
-            self.progress.iter().for_each(|progress| progress.skip(1));
+            progress().iter().for_each(|progress| progress.skip(1));
             return Ok(result);
         }
         if let Some(path) = self.checkpoints().map(|all| all.path.join(name)).filter(|path| path.exists()) {
@@ -269,7 +281,7 @@ impl Workspace {
         }
         let result = task()?;
         self.checkpoints().map_or(Ok(()), |checkpoints| checkpoints.save(name, &result))?;
-        self.progress.as_ref().map_or(Ok(()), |progress| progress.advance(1))?;
+        progress().as_ref().map_or(Ok(()), |progress| progress.advance(1))?;
         Ok(result)
     }
 

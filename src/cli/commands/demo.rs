@@ -45,7 +45,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
 
     inform("Fitting the optimal-sampling model to their even trials, with the quick settings");
     let fitting = Fitting::new(&**published.model(), &datasets, FitSettings::new(of_fit).quick(true))?;
-    let fit = fitting.run(&Workspace::in_memory().expecting(fitting.tasks()))?;
+    let fit = fitting.run(&Workspace::in_memory())?;
     let (mut table, mut estimates) = (Table::new(["parameter", "true value", "estimate", "sd"]), Map::new());
     for (estimate, truth) in fit.estimates().iter().zip(SamplingParameters::PUBLISHED.values()) {
         table.push([estimate.name.as_str().into(), truth.into(), estimate.mean.into(), estimate.sd.into()]);

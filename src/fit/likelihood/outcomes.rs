@@ -3,6 +3,7 @@
 use super::{Bins, Observation, Summary, censoring_ms};
 use crate::{
     error::{Error, Result, within},
+    observer::Progress,
     rng::SimRng,
     trial::{Dataset, Simulator, Trial},
 };
@@ -136,8 +137,12 @@ impl Outcomes {
         seed: u64,
         probabilities: &mut [f64],
     ) -> Result<()> {
-        let of_set =
-            |&set: &usize| self.frequencies(&self.sets[set], simulator, simulations, SimRng::subseed(seed, set as u64));
+        let progress = Progress::start("Simulating", sets.len() as u64);
+        let of_set = |&set: &usize| {
+            let frequencies =
+                self.frequencies(&self.sets[set], simulator, simulations, SimRng::subseed(seed, set as u64));
+            progress.advance(1).and(frequencies)
+        };
         let frequencies: Vec<Vec<f64>> = sets.par_iter().map(of_set).collect::<Result<_>>()?;
         for (&set, frequencies) in sets.iter().zip(frequencies) {
             for (&(_, outcome), frequency) in self.sets[set].cells.iter().zip(frequencies) {

@@ -71,7 +71,12 @@ impl<'a> Hierarchy<'a> {
         self.all.space.axes() + self.all.contrasts.len()
     }
 
-    /// A chain that has warmed up from a start of its own. `progress` is asked whether to go on.
+    /// The sweeps that a chain takes to warm up.
+    pub fn warm_up(&self) -> usize {
+        LESSONS.iter().sum::<usize>() * (self.means() + self.varying.len())
+    }
+
+    /// A chain that has warmed up from a start of its own. `progress` counts its sweeps.
     pub fn chain(&self, mut rng: SimRng, progress: &Progress) -> Result<Chain<'_>> {
         let (axes, means, size) = (self.all.space.axes(), self.means(), self.means() + self.varying.len());
         let centres: Vec<_> = self.all.emulators.iter().map(|emulator| emulator.cloud().centre.clone()).collect();
@@ -142,7 +147,7 @@ impl Chain<'_> {
             }
             let Sampled { population, means, standings, .. } = &self.sampled;
             let subjects = DMatrix::from_fn(*means, standings.len(), |at, subject| standings[subject].state[at] as f32);
-            progress.advance(0).map(|()| Draw { population: population.clone(), subjects })
+            progress.advance(sweeps as u64).map(|()| Draw { population: population.clone(), subjects })
         };
         (0..count).map(draw).collect()
     }

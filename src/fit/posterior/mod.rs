@@ -163,10 +163,12 @@ impl<'a> Emulated<'a> {
     }
 
     fn of_population(&self, effort: Effort, seed: u64) -> Result<Posterior> {
-        let (hierarchy, progress) = (Hierarchy::new(self.pooled()), Progress::start("Sampling", 1));
+        let hierarchy = Hierarchy::new(self.pooled());
+        let progress = Progress::start("Warming up", (effort.chains * hierarchy.warm_up()) as u64);
         let start = |chain: usize| hierarchy.chain(SimRng::stream(seed, chain as u64), &progress);
         let mut chains = (0..effort.chains).into_par_iter().map(start).collect::<Result<Vec<_>>>()?;
-        let draws = converged_draws(&mut chains, effort, &progress)?;
+        drop(progress);
+        let draws = converged_draws(&mut chains, effort)?;
         let plain = populations(&draws);
 
         let mut pulls = Pulls::on(&plain, 1, self.points);
@@ -198,12 +200,14 @@ impl<'a> Emulated<'a> {
 }
 
 /// Runs the `chains` for twice as long, and keeps every other draw, until they agree or patience ends.
-fn converged_draws(chains: &mut [Chain<'_>], effort: Effort, progress: &Progress) -> Result<Vec<Draw>> {
+fn converged_draws(chains: &mut [Chain<'_>], effort: Effort) -> Result<Vec<Draw>> {
     let (mut kept, mut sweeps) = (vec![Vec::new(); chains.len()], SWEEPS);
     loop {
+        let draws = effort.draws - kept[0].len().div_ceil(2);
+        let progress = &Progress::start("Sampling", (chains.len() * draws * sweeps) as u64);
         chains.par_iter_mut().zip(&mut kept).try_for_each(|(chain, kept): (_, &mut Vec<Draw>)| {
             *kept = std::mem::take(kept).into_iter().step_by(2).collect();
-            chain.run(effort.draws - kept.len(), sweeps, progress).map(|draws| kept.extend(draws))
+            chain.run(draws, sweeps, progress).map(|draws| kept.extend(draws))
         })?;
         let has_converged = |coordinate: usize| {
             let values = Vec::from_iter(kept.iter().flatten().map(|draw| draw.population[coordinate]));

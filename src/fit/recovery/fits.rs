@@ -30,6 +30,7 @@ impl Recovering<'_> {
     pub(super) fn fit_together(&self, workspace: &Workspace) -> Result<Vec<Vec<Inferred>>> {
         workspace.await_round(&self.settings.fit.first_round())?;
         let (mut cells, pooled) = (Vec::new(), self.pooled_analyses());
+        workspace.begin("Simulating the studies", self.truths());
         workspace.run("truth", 0..self.truths(), |study| self.cells(study), |own| cells.push(own))?;
         let scorers = self.scorings.iter().map(Scoring::summary_scorer).collect();
         let mut objective = Objective::new(&self.space, scorers, self.settings.fit.precision());
@@ -52,9 +53,11 @@ impl Recovering<'_> {
         for analysis in &pooled {
             tabled.push(add(analysis, &cells[..self.studies_in_large()])?);
         }
+        workspace.begin("Searching", self.settings.fit.planned_points());
         let evidence = self.search(&objective, &tabled[..guides], self.seed(Part::Search), Some(workspace))?;
 
         let (studies, mut fits) = (Vec::from_iter(tabled.chunks(self.analyses().count())), Vec::new());
+        workspace.begin("Fitting the studies", studies.len());
         workspace.run(
             "fit",
             0..studies.len(),
@@ -94,8 +97,9 @@ impl Recovering<'_> {
             let seed = SimRng::subseed(self.seed(Part::Search), study as u64);
             self.infer(&self.search(&objective, &tabled, seed, None)?, &tabled, study)
         };
-        let mut fits = Vec::new();
-        workspace.run_round(&Round::new("study", 0..self.tasks()), fit, |own| fits.push(own))?;
+        let (mut fits, studies) = (Vec::new(), self.truths() + usize::from(self.needs_large_study()));
+        workspace.begin("Fitting the studies", studies);
+        workspace.run_round(&Round::new("study", 0..studies), fit, |own| fits.push(own))?;
         workspace.end_rounds().map(|()| fits)
     }
 

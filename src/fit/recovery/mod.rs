@@ -126,12 +126,6 @@ impl<'a> Recovering<'a> {
         self.settings.truths
     }
 
-    /// The number of tasks that a whole [`run`](Self::run) is planned to have.
-    pub fn tasks(&self) -> usize {
-        let fits = self.truths() + usize::from(self.needs_large_study());
-        if self.is_shared { self.truths() + self.settings.fit.planned_points() + fits } else { fits }
-    }
-
     /// Whether a [`run`](Self::run) has ended in `workspace`.
     pub fn is_finished(workspace: &Workspace) -> bool {
         workspace.path().is_some_and(|folder| folder.join(RECOVERY_FILE).exists())

@@ -91,8 +91,7 @@ impl Fit {
         let values = Vec::from_iter(self.estimates().iter().map(|estimate| estimate.mean));
         let scaled = datasets.iter().map(|dataset| self.scaled(dataset)).collect::<Result<Vec<_>>>()?;
         let scorings: Vec<_> = scaled.iter().map(|dataset| Scoring::new(model, dataset, &values)).collect();
-        let workspace = Workspace::in_memory().expecting(self.fitted_groups().count());
-        self.clone().assessed(&scorings, Some(checked_simulations(simulations)?), seed, &workspace)
+        self.clone().assessed(&scorings, Some(checked_simulations(simulations)?), seed, &Workspace::in_memory())
     }
 
     /// The same fit, with the scores of each group's estimates.
@@ -129,7 +128,9 @@ impl Fit {
         };
         // Scores of estimates from fewer draws must not be taken up by a fit that was extended.
         let (stage, mut assessments) = (format!("scores-{}", self.settings.draws.unwrap_or(0)), Vec::new());
+        workspace.begin("Scoring", by_group.len());
         workspace.run(&stage, 0..by_group.len(), task, |of_group| assessments.push(of_group))?;
+        workspace.end_stage();
 
         self.trial_log_likelihoods = is_fitted.iter().map(|trials| vec![None; trials.len()]).collect();
         for ((group, _), of_group) in by_group.iter().zip(assessments) {

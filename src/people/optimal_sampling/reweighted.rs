@@ -5,8 +5,8 @@ use crate::{
     behaviour::Agent,
     error::Result,
     fit::{
-        Likelihood, Model, Observation, Outcomes, Scorer, Simulation, Values, likelihood::checked_simulations,
-        likelihood::summary::MAX_RANKED_ITEMS, log_frequencies,
+        Likelihood, Model, Observation, Outcomes, PAPER_SIMULATIONS, Scorer, Simulation, Values,
+        likelihood::checked_simulations, likelihood::summary::MAX_RANKED_ITEMS, log_frequencies,
     },
     math::stats::Estimate,
     models::{Gaussian, Selection},
@@ -52,13 +52,10 @@ impl<F: ItemFamily> Scorer for Reweighted<'_, F> {
         Some(self.outcomes.cells())
     }
 
-    /// The luck of a search hides the peak along a ridge. Two of the paper's items cost a third of what three add.
+    /// The luck of a search hides the peak along a ridge, and two items that can afford the paper's simulations are cheap.
     fn point_factor(&self) -> usize {
-        if self.model.items.is_fixed() && self.dataset.items() == 2 && self.model.searches(self.dataset) > 1 {
-            3
-        } else {
-            1
-        }
+        let is_cheap = self.dataset.items() == 2 && self.simulations(0) >= PAPER_SIMULATIONS;
+        if is_cheap && self.model.searches(self.dataset) > 1 { 3 } else { 1 }
     }
 
     /// Policies do not depend on it.
