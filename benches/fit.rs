@@ -5,6 +5,7 @@ use metamdp::{
     Dataset, SimRng, Subset, Trial,
     data::Workspace,
     fit::{Estimator, FitSettings, Fitting, Likelihood, OptimalSampling, SamplingParameters, simulated_dataset},
+    sequence::ParticleFilter,
     simulate_like,
 };
 use std::sync::LazyLock;
@@ -66,6 +67,17 @@ fn points_with_ten_times_the_trials(bencher: Bencher) {
 #[divan::bench(sample_count = 1)]
 fn points_with_continuous_ratings(bencher: Bencher) {
     sobol_points(bencher, &both(1, true), FitSettings::new(1));
+}
+
+/// An item is one step of one particle.
+#[divan::bench(args = [2, 3], sample_count = 3)]
+fn sequences(bencher: Bencher, items: usize) {
+    let dataset = &BOTH[items - 2];
+    let agent = OptimalSampling::new().agent(SamplingParameters::PUBLISHED, dataset, 1).unwrap();
+    let filter = ParticleFilter::new(agent.lapsing(0.01).unwrap()).unwrap();
+    let work = |trial: &Trial| filter.score(filter.steps(trial).unwrap(), 2048, 2).unwrap().particle_steps;
+    let follow = || dataset.trials()[..500].iter().map(work).sum::<u64>();
+    bencher.counter(follow()).bench_local(follow);
 }
 
 /// The cell probabilities of three items at one setting, at the paper's precision, by either method.

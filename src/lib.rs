@@ -11,6 +11,7 @@
 //! | Solve a model exactly | [`exact`] |
 //! | Solve, benchmark and draw a model by name | `catalogue`, with the features `laws` and `report` |
 //! | Simulate choices and fixations | [`Agent`] and [`addm`], which are [`Simulator`]s |
+//! | Score whole trials, and infer the beliefs along them | [`sequence`] |
 //! | Explore by the value of information | [`learning`] |
 //! | Property-test a model or a claim | `laws`, with the feature of that name |
 //! | Read trials, and fit models to them | `data` and `fit`, with the feature `data` |
@@ -69,7 +70,7 @@ pub mod job;
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use behaviour::{Agent, ItemState, Tracer, addm};
+pub use behaviour::{Agent, ItemState, Tracer, addm, sequence};
 pub use engine::{Batch, Evaluation, evaluate, evaluate_mixture, rollout, rollout_with};
 pub use error::{Error, Result};
 pub use item::{FiniteItem, ItemBelief, ItemRequest, ItemWorlds};
@@ -119,5 +120,6 @@ mod manual {
         Performance: "docs/performance.md",
         Policies: "docs/policies.md",
         Report: "docs/report.md",
+        Sequences: "docs/sequences.md",
     }
 }

@@ -29,6 +29,11 @@ pub trait Policy<M: MetalevelMdp>: Send + Sync {
         None
     }
 
+    /// What it takes each computation to be worth, over stopping, if it acts on such values.
+    fn values_of_computation(&self, _mdp: &M, _belief: &M::Belief) -> Option<Vec<(M::Computation, f64)>> {
+        None
+    }
+
     /// Whether the policy ignores labels, so that exact evaluation may merge symmetric beliefs.
     fn is_symmetric(&self) -> bool {
         false
@@ -60,6 +65,10 @@ macro_rules! forward_policy {
 
             fn probabilities(&self, mdp: &M, belief: &M::Belief) -> Option<ActionProbabilities<M>> {
                 (**self).probabilities(mdp, belief)
+            }
+
+            fn values_of_computation(&self, mdp: &M, belief: &M::Belief) -> Option<Vec<(M::Computation, f64)>> {
+                (**self).values_of_computation(mdp, belief)
             }
 
             fn is_symmetric(&self) -> bool {

@@ -17,6 +17,7 @@ pub struct Agent<M, P> {
     ms_per_sample: f64,
     scale: RatingScale,
     bounds: (f64, f64),
+    lapse: f64,
     pub(crate) engine: Engine,
 }
 
@@ -31,6 +32,7 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
             ms_per_sample: positive("ms_per_sample", ms_per_sample)?,
             scale,
             bounds: (f64::NEG_INFINITY, f64::INFINITY),
+            lapse: 0.0,
             engine: Engine::Auto,
         })
     }
@@ -47,14 +49,33 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
         Self { bounds: (lowest, highest), ..self }
     }
 
+    /// The same agent, who with the chance `lapse` takes any action at random in a step, and likewise in the choice.
+    /// Only the reference engine simulates lapses.
+    pub fn lapsing(self, lapse: f64) -> Result<Self> {
+        Ok(Self { lapse: within("lapse", lapse, 0.0..=1.0)?, ..self })
+    }
+
+    /// The runner of its episodes in `worlds`.
+    pub(crate) fn runner<'a>(&'a self, worlds: Worlds<'a, M>, detail: Detail<'a>) -> Result<Runner<'a>> {
+        Runner::lapsing(&self.mdp, &self.policies, worlds, self.engine, detail, self.lapse)
+    }
+
     /// The same agent on another `scale`.
     #[cfg(feature = "data")]
     pub(crate) fn rescaled(&self, scale: RatingScale) -> Agent<M, &P>
     where
         M: Clone,
     {
-        let Self { ms_per_sample, bounds, engine, .. } = *self;
-        Agent { mdp: self.mdp.clone(), policies: self.policies.iter().collect(), ms_per_sample, scale, bounds, engine }
+        let Self { ms_per_sample, bounds, lapse, engine, .. } = *self;
+        Agent {
+            mdp: self.mdp.clone(),
+            policies: self.policies.iter().collect(),
+            ms_per_sample,
+            scale,
+            bounds,
+            lapse,
+            engine,
+        }
     }
 
     /// What an item with this `rating` is worth on `scale`.
@@ -81,6 +102,11 @@ impl<M: MetalevelMdp, P: Policy<M>> Agent<M, P> {
         self.ms_per_sample
     }
 
+    /// The chance of a random action.
+    pub fn lapse(&self) -> f64 {
+        self.lapse
+    }
+
     /// How it turns ratings into values.
     pub fn scale(&self) -> RatingScale {
         self.scale
@@ -91,7 +117,7 @@ impl<M: MetalevelMdp, P: Policy<M>> Simulator for Agent<M, P> {
     fn simulate(&self, ratings: &[f64], count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()> {
         let mut trial = Trial::new(ratings, 0, [])?;
         let values = self.values(ratings);
-        let runner = Runner::new(&self.mdp, &self.policies, Worlds::Values(&values), self.engine, Detail::Looks)?;
+        let runner = self.runner(Worlds::Values(&values), Detail::Looks)?;
         runner.run(
             seed,
             count as u64,

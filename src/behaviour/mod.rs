@@ -2,6 +2,7 @@
 
 pub mod addm;
 mod agent;
+pub mod sequence;
 mod tracer;
 
 pub use agent::Agent;

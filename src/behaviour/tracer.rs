@@ -2,7 +2,7 @@
 
 use super::Agent;
 use crate::{
-    engine::rollout_with,
+    engine::{Lapsing, rollout_with},
     error::Result,
     item::ItemBelief,
     mdp::{Action, Belief, MetalevelMdp},
@@ -59,7 +59,9 @@ impl<I: ItemBelief, P: Policy<Selection<I>>> Tracer for Agent<Selection<I>, P> {
                 trial.look(item, self.ms_per_sample());
             }
         };
-        let episode = rollout_with(self.mdp(), &self.policies()[number % self.policies().len()], &world, rng, look)?;
-        Ok(Trial { choice: episode.choice, ..trial })
+        let policy =
+            Lapsing::<Selection<I>> { policy: &self.policies()[number % self.policies().len()], rate: self.lapse() };
+        let episode = rollout_with(self.mdp(), &policy, &world, rng, look)?;
+        Ok(Trial { choice: policy.choice(episode.choice, values.len(), rng), ..trial })
     }
 }

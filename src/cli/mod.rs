@@ -42,7 +42,7 @@ fn grammar(registry: &Registry) -> clap::Command {
         flag.allow_negative_numbers(takes_values)
     };
     let with_people = |command: clap::Command| match command.get_name() {
-        "predict" | "simulate" | "likelihood" | "power" => people::add_flags(command, registry, true),
+        "predict" | "simulate" | "likelihood" | "beliefs" | "power" => people::add_flags(command, registry, true),
         "fit" | "recover" => people::add_flags(command, registry, false),
         _ => command,
     };

@@ -2,6 +2,8 @@
 
 mod batch;
 mod choice;
+mod lapse;
+pub(crate) mod particles;
 mod reference;
 mod resolution;
 mod rollout;
@@ -15,5 +17,6 @@ pub(crate) use crate::mdp::{Block, Detail, Engine, Episode, Job, Worlds};
 pub(crate) use batch::in_turn;
 pub use batch::{Batch, Evaluation, evaluate, evaluate_mixture};
 pub(crate) use choice::choose;
+pub(crate) use lapse::Lapsing;
 pub use rollout::{rollout, rollout_with};
 pub(crate) use runner::Runner;

@@ -1,6 +1,6 @@
 //! The reference engine: blocks of plain rollouts.
 
-use super::rollout::follow;
+use super::{lapse::Lapsing, rollout::follow};
 use crate::{
     error::{Error, Result},
     mdp::{Action, Belief, Block, BlockRunner, Computation, Detail, Job, MetalevelMdp, Worlds},
@@ -18,6 +18,8 @@ pub(super) struct Reference<'a, M: MetalevelMdp> {
     /// Myopic VOI, if expected gains are to be recorded.
     pub myopic: Option<Myopic<M>>,
     pub prior: M::Belief,
+    /// The chance of a random action, in each step and in the choice.
+    pub lapse: f64,
 }
 
 impl<M: MetalevelMdp> BlockRunner for Reference<'_, M> {
@@ -60,7 +62,9 @@ impl<M: MetalevelMdp> Reference<'_, M> {
             mdp.transition(belief, computation, &world, rng);
             Ok(())
         };
-        let episode = follow(mdp, self.policies[policy], &world, rng, record, compute)?;
+        let policy = Lapsing { policy: self.policies[policy], rate: self.lapse };
+        let mut episode = follow(mdp, &policy, &world, rng, record, compute)?;
+        episode.choice = policy.choice(episode.choice, self.prior.expected_utilities().count(), rng);
         for (what, value) in [("stop value", episode.stop_value), ("cost", episode.cost), ("myopic VOI", gain)] {
             if !value.is_finite() {
                 return Err(Error::Model(format!(

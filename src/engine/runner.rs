@@ -34,13 +34,26 @@ impl<'a> Runner<'a> {
         engine: Engine,
         detail: Detail<'a>,
     ) -> Result<Self> {
-        Self::start(mdp, policies.iter().map(|policy| policy as _).collect(), worlds, engine, detail, None)
+        Self::lapsing(mdp, policies, worlds, engine, detail, 0.0)
+    }
+
+    /// The same, where each action and the choice are at random with the chance `lapse`. An episode's utility stays
+    /// that of the intended choice.
+    pub fn lapsing<M: MetalevelMdp, P: Policy<M>>(
+        mdp: &'a M,
+        policies: &'a [P],
+        worlds: Worlds<'a, M>,
+        engine: Engine,
+        detail: Detail<'a>,
+        lapse: f64,
+    ) -> Result<Self> {
+        Self::start(mdp, policies.iter().map(|policy| policy as _).collect(), worlds, engine, detail, None, lapse)
     }
 
     /// For expected gains, in worlds from the prior.
     pub fn of_gains<M: Voi, P: Policy<M>>(mdp: &'a M, policies: &'a [P], engine: Engine) -> Result<Self> {
         let policies = policies.iter().map(|policy| policy as _).collect();
-        Self::start(mdp, policies, Worlds::Prior, engine, Detail::ExpectedGain, Some(M::voi_myopic))
+        Self::start(mdp, policies, Worlds::Prior, engine, Detail::ExpectedGain, Some(M::voi_myopic), 0.0)
     }
 
     fn start<M: MetalevelMdp>(
@@ -50,6 +63,7 @@ impl<'a> Runner<'a> {
         engine: Engine,
         detail: Detail<'a>,
         myopic: Option<Myopic<M>>,
+        lapse: f64,
     ) -> Result<Self> {
         if policies.is_empty() {
             return Err(Error::parameter("policies", "must hold at least one policy"));
@@ -61,8 +75,10 @@ impl<'a> Runner<'a> {
         let request = Request { worlds, detail, bmps };
         let mut offers = if let [only] = policies[..] { only.offers(mdp, request.clone()) } else { Vec::new() };
         offers.extend(mdp.offers(request));
+        // Only the reference engine lapses.
+        offers.retain(|_| lapse == 0.0);
         let reference = || -> Box<dyn BlockRunner + 'a> {
-            Box::new(Reference { mdp, policies: policies.clone(), worlds, detail, myopic, prior: prior.clone() })
+            Box::new(Reference { mdp, policies: policies.clone(), worlds, detail, myopic, prior: prior.clone(), lapse })
         };
         let choice = choose(engine, offers, reference)?;
         let left = (0..policies.len()).filter(|&policy| !choice.runner.serves(policy)).count();

@@ -76,6 +76,8 @@ pub struct ModelRequest<'a> {
     pub options: BTreeMap<String, String>,
     /// The parameters that were freed, or given a value or a range.
     pub named: BTreeSet<String>,
+    /// The [method](super::Scorer::method) that will score it, if one was asked for.
+    pub method: Option<String>,
     /// The data that the model is for, if there are any yet.
     pub datasets: &'a [Dataset],
     /// The trials that it may learn from, so that the others stay held out.

@@ -143,6 +143,7 @@ impl<'a> Fitting<'a> {
     fn finish(&self, workspace: &Workspace, draws: Option<usize>) -> Result<Fit> {
         let (fit, workings) = self.estimate(workspace, draws.or(self.settings.draws))?;
         let fit = fit.assessed(&self.scorings, self.settings.simulations, self.seed(Part::Assessment), workspace)?;
+        let fit = fit.beside_baselines(self.model, self.datasets)?;
         if let Some(folder) = workspace.path() {
             workings.save(folder, |_| true)?;
             self.save_tables(&fit, folder, |_| true)?;

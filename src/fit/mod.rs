@@ -45,17 +45,18 @@ pub use fitting::Fitting;
 pub use identity::Identity;
 pub use layout::{Group, Resampled};
 pub use likelihood::{
-    Bins, Likelihood, Observation, Outcomes, PAPER_SIMULATIONS, Score, Scorer, Simulation, Summary, log_frequencies,
+    Bins, Likelihood, Observation, Outcomes, PAPER_SIMULATIONS, SEQUENCE, Score, Scorer, Simulation, Summary,
+    log_frequencies,
 };
-pub use model::Model;
+pub use model::{Model, PolicySource};
 pub use parameter::{Parameter, Scale, Values};
 pub use record::{Fits, Record, SavedScale};
 pub use recovery::{Design, RecoveredDesign, RecoveredParameter, Recovering, Recovery, RecoverySettings};
-#[cfg(feature = "report")]
-pub(crate) use result::compare_as_scored;
 pub use result::{
     Comparison, DatasetScore, Difference, Draws, Effect, Fit, GroupFit, Halves, ParameterEstimate, Population, Side,
     Simulators, compare,
 };
+#[cfg(feature = "report")]
+pub(crate) use result::{compare_as_scored, difference};
 pub use scored::{DatasetLikelihood, LikelihoodSettings};
 pub use settings::{Estimator, FitSettings, Search};

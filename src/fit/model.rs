@@ -6,11 +6,25 @@ use super::{
     parameter::Parameter,
 };
 use crate::{
-    behaviour::Tracer,
-    error::Result,
+    behaviour::{
+        Tracer,
+        sequence::{ParticleFilter, Steps},
+    },
+    error::{Error, Result},
+    mdp::BmpsWeights,
     trial::{Dataset, Simulator, Trial},
 };
 use std::sync::Arc;
+
+/// Where a model's policies come from.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum PolicySource<'a> {
+    /// Any search for them uses this seed.
+    Search(u64),
+    /// They are these, which its [filter](ParticleFilter::bmps) had at the same values.
+    Saved(&'a [BmpsWeights]),
+}
 
 /// Anything that can be fitted and recovered. Only the first two methods are needed.
 ///
@@ -60,6 +74,27 @@ pub trait Model: Sync {
     /// As [`simulator`](Self::simulator), if the model has beliefs to show. Traces and the policy map need it.
     fn tracer(&self, _values: &[f64], _dataset: &Dataset, _seed: u64) -> Result<Option<Box<dyn Tracer>>> {
         Ok(None)
+    }
+
+    /// How long a step takes, if the model has a [`particle_filter`](Self::particle_filter).
+    fn step_ms(&self) -> Option<f64> {
+        None
+    }
+
+    /// The filter that follows the trials of `dataset` at `values`. It brings the sequence likelihood, and beliefs.
+    fn particle_filter(
+        &self,
+        _values: &[f64],
+        _dataset: &Dataset,
+        _policies: PolicySource<'_>,
+    ) -> Result<ParticleFilter> {
+        Err(Error::Unsupported("this model cannot follow trials: implement `particle_filter`".into()))
+    }
+
+    /// For a model that is given the gaze, the [`decision`](crate::sequence::SequenceScore::decision) part of the
+    /// log-likelihood of each of `trials`.
+    fn decision_log_likelihoods(&self, _values: &[f64], _dataset: &Dataset, _trials: &[Steps<'_>]) -> Result<Vec<f64>> {
+        Err(Error::Unsupported("its model gives no chance of stopping in each step".into()))
     }
 
     /// The name and settings that tell this model from every other. Without them, a job records the hash of a

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     error::Result,
+    files::{Cell, Table},
     math::stats::Estimate,
     rng::SimRng,
     trial::{Dataset, Subset},
@@ -57,6 +58,19 @@ pub struct DatasetLikelihood {
 }
 
 impl DatasetLikelihood {
+    /// A row for each of the `trials` of `datasets` that `all` are of, which ends in its data set if there are several.
+    pub fn trials_table(all: &[Self], datasets: &[Dataset], trials: Subset) -> Table {
+        let columns = ["subject", "trial", "log_likelihood", "se"];
+        let mut table = Table::new(columns.into_iter().chain((all.len() > 1).then_some("dataset")));
+        for (own, dataset) in all.iter().zip(datasets) {
+            for (trial, score) in dataset.started().filter(|trial| trials.contains(trial)).zip(&own.by_trial) {
+                let id = Cell::from(trial.id().to_string());
+                table.push([trial.subject().into(), id, score.mean.into(), score.se.into(), own.name.as_str().into()]);
+            }
+        }
+        table
+    }
+
     /// That of `dataset` under `model` at `values`. Every method meets the same policies for a `seed`.
     pub fn new(
         model: &dyn Model,

@@ -3,14 +3,14 @@
 use super::{
     Model,
     identity::Identity,
-    likelihood::{Direct, Exact, Outcomes, SEARCH_BUDGET, Scorer},
+    likelihood::{Direct, Exact, Outcomes, SEARCH_BUDGET, SEQUENCE, Scorer, Sequence, steps_of},
     parameter::Parameter,
     settings::FitSettings,
     space::Space,
 };
 use crate::{
     error::{Error, Result},
-    trial::{Dataset, Trial},
+    trial::{Dataset, Gaze, Trial},
 };
 
 /// What a quick job divides its simulations by.
@@ -39,6 +39,9 @@ impl<'a> Scoring<'a> {
 
     /// The scorer of this `method`, or else the one that the model prefers.
     pub fn scorer(&self, method: Option<&str>) -> Result<Box<dyn Scorer + 'a>> {
+        if let Some(step_ms) = self.model.step_ms().filter(|_| method == Some(SEQUENCE)) {
+            steps_of(self.dataset, step_ms)?;
+        }
         let all = self.all();
         let names = Vec::from_iter(all.iter().map(|scorer| scorer.method())).join(", ");
         all.into_iter().find(|scorer| method.is_none_or(|method| scorer.method() == method)).ok_or_else(|| {
@@ -59,6 +62,8 @@ impl<'a> Scoring<'a> {
             all.push(Box::new(Exact { trials: Vec::new(), log_likelihood }));
         }
         all.push(self.direct());
+        let step_ms = model.step_ms().filter(|_| self.dataset.gaze() == Gaze::Sequences);
+        all.extend(step_ms.map(|step_ms| Box::new(Sequence::new(model, self.dataset, step_ms)) as _));
         all
     }
 

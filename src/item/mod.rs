@@ -98,6 +98,12 @@ pub trait ItemBelief: Clone + Debug + Send + Sync + 'static {
         None
     }
 
+    /// Its mean, its precision and the noise of a sample, if it behaves just as a [`Gaussian`](crate::Gaussian) does.
+    /// A vector kernel can then follow people's trials in its place.
+    fn as_gaussian(&self) -> Option<[f64; 3]> {
+        None
+    }
+
     /// Engines for a [`Selection`](crate::Selection) of such items, to be tried before its own.
     fn offers(_request: ItemRequest<'_, Self>) -> Vec<Offer<'_>> {
         Vec::new()

@@ -20,6 +20,7 @@ mod predictor;
 mod registry;
 mod reporter;
 mod saved;
+mod sequences;
 mod simulation;
 
 pub use comparison::FitComparison;
@@ -28,12 +29,13 @@ pub use predictor::{Prediction, Predictor};
 pub use registry::{NamedModel, Registry};
 pub use reporter::Reporter;
 pub use saved::{earlier_seed, figure_folder, find, guard};
+pub use sequences::{Follower, SequenceComparison, SequenceLikelihood, SequenceRow, write_beliefs};
 pub use simulation::SimulationSettings;
 
 use crate::{
     error::{Error, Result},
     fit::{
-        Fingerprint, FitSettings, Fits, Fitting, Recovering, RecoverySettings,
+        Fingerprint, Fit, FitSettings, Fits, Fitting, Recovering, RecoverySettings,
         copies::{copy_path, save_copies},
     },
     paper::CostGrid,
@@ -178,7 +180,15 @@ impl Job {
             return Err(Error::parameter("extend", "serves a finished hierarchical fit; leave it out"));
         };
         let fit = fitting.extend(&self.open_folder(folder, &self.sources, &Division::Whole)?)?;
-        Ok(Outcome::Fit { fit: Box::new(fit), model: self.model_name(), folder: Some(folder.to_owned()) })
+        self.fitted(fit, Some(folder))
+    }
+
+    /// The outcome of a `fit`, whose policies are saved beside it if it is of sequences.
+    fn fitted(&self, fit: Fit, folder: Option<&Path>) -> Result<Outcome> {
+        if let Some((model, folder)) = self.model.as_ref().zip(folder).filter(|_| fit.is_of_sequences()) {
+            Predictor::fitted(model.clone(), fit.clone(), self.datasets.clone()).save_policies(folder)?;
+        }
+        Ok(Outcome::Fit { fit: Box::new(fit), model: self.model_name(), folder: folder.map(Path::to_owned) })
     }
 
     fn run_as_saved(&self, folder: Option<&Path>, division: &Division) -> Result<Outcome> {
@@ -260,11 +270,7 @@ impl Job {
             out.map(|out| figure.save(out, name).map(|()| out.join(name).with_extension("svg"))).transpose()
         };
         Ok(match work {
-            Work::Fit(fitting) => Outcome::Fit {
-                fit: Box::new(fitting.run(workspace)?),
-                model: self.model_name(),
-                folder: out.map(Path::to_owned),
-            },
+            Work::Fit(fitting) => self.fitted(fitting.run(workspace)?, out)?,
             Work::Recovery(recovering) => {
                 let (recovery, studies) = (recovering.run(workspace)?, recovering.truths());
                 match self.saved {

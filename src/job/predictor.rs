@@ -3,6 +3,7 @@
 use super::{
     registry::{NamedModel, Registry},
     saved::Saved,
+    sequences::SavedPolicies,
 };
 use crate::{
     behaviour::Tracer,
@@ -29,6 +30,7 @@ pub struct Predictor {
     /// The values that were given. The rest are defaults, which follow the data.
     given: BTreeMap<String, f64>,
     fitted: Option<(Fit, Vec<Dataset>)>,
+    pub(super) policies: SavedPolicies,
 }
 
 /// People's trials beside a model's.
@@ -53,14 +55,14 @@ impl Predictor {
         let parameters = model.parameters();
         match given.keys().find(|&name| parameters.iter().all(|own| own.name != *name)) {
             Some(foreign) => Err(registry.misplaced(foreign)),
-            None => Ok(Self { model, given, fitted: None }),
+            None => Ok(Self { model, given, fitted: None, policies: SavedPolicies::default() }),
         }
     }
 
     /// The `fit` of `model` to `datasets`.
     pub fn fitted(model: NamedModel, fit: Fit, datasets: Vec<Dataset>) -> Self {
         let given = fit.estimates().into_iter().map(|estimate| (estimate.name, estimate.mean)).collect();
-        Self { model, given, fitted: Some((fit, datasets)) }
+        Self { model, given, fitted: Some((fit, datasets)), policies: SavedPolicies::default() }
     }
 
     /// The finished fit in `folder`, whose model `registry` must have.
@@ -75,7 +77,7 @@ impl Predictor {
             )));
         }
         fit.failure().into_iter().for_each(|failure| warn(format_args!("{}: {failure}", folder.display())));
-        Ok(Self::fitted(model, fit, datasets))
+        Ok(Self { policies: SavedPolicies::load(folder)?, ..Self::fitted(model, fit, datasets) })
     }
 
     /// The model.

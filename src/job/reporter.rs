@@ -76,7 +76,17 @@ impl Reporter {
             Some(fit) => Ok(report.with_fit(name, fit)),
             None => Ok(report.with_estimates(name, values_table(model, datasets)?)),
         };
-        self.models.iter().try_fold(notes.into_iter().fold(Report::new(studies), Report::with_note), with_values)
+        let mut report = self
+            .models
+            .iter()
+            .try_fold(notes.into_iter().fold(Report::new(studies), Report::with_note), with_values)?;
+        drop(progress);
+        for (name, model) in &self.models {
+            for study in datasets.iter().enumerate() {
+                model.add_sequences(&mut report, name, study, self.trials, SimRng::subseed(seed, study.0 as u64))?;
+            }
+        }
+        Ok(report)
     }
 
     fn add(&self, study: Study, name: &str, model: &Predictor, dataset: &Dataset, seed: u64) -> Result<Study> {

@@ -153,6 +153,10 @@ impl ItemBelief for Gaussian {
         Some(if items.len() > 2 { Self::pair_bounds(items) } else { [Self::voi_full(items); 2].into() })
     }
 
+    fn as_gaussian(&self) -> Option<[f64; 3]> {
+        Some([self.mean, self.precision, self.sigma])
+    }
+
     fn offers(request: ItemRequest<'_, Self>) -> Vec<Offer<'_>> {
         vec![simd::offer(request, |&Self { mean, precision, sigma }| Prior { mean, precision, sigma })]
     }

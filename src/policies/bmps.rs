@@ -168,6 +168,10 @@ impl<M: MetalevelMdp, W: Weights<M>> Policy<M> for Bmps<W> {
         Some(self.softmax.probabilities(self.voc(mdp, belief).ok()?.into_iter()))
     }
 
+    fn values_of_computation(&self, mdp: &M, belief: &M::Belief) -> Option<Vec<(M::Computation, f64)>> {
+        self.voc(mdp, belief).ok()
+    }
+
     fn is_symmetric(&self) -> bool {
         self.weights.is_symmetric()
     }

@@ -123,6 +123,15 @@ macro_rules! acts_on_advantages {
                 Some(self.softmax.probabilities(self.advantages(mdp, belief)))
             }
 
+            fn values_of_computation(
+                &self,
+                mdp: &$mdp,
+                belief: &<$mdp as $crate::mdp::MetalevelMdp>::Belief,
+            ) -> Option<Vec<(<$mdp as $crate::mdp::MetalevelMdp>::Computation, f64)>> {
+                $(self.$solved.check(mdp, belief).ok()?;)?
+                Some(self.advantages(mdp, belief).collect())
+            }
+
             fn is_symmetric(&self) -> bool {
                 true
             }

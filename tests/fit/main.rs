@@ -17,6 +17,8 @@ mod own_model;
 mod safety;
 mod scales;
 mod search;
+mod sequence_commands;
+mod sequences;
 mod slurm;
 mod study;
 mod timing;

@@ -17,6 +17,7 @@
 //! # Ok::<(), metamdp::Error>(())
 //! ```
 
+mod decision;
 mod design;
 mod fixations;
 mod likelihood;

@@ -49,6 +49,7 @@ fn with_inputs(outputs: Option<Guard>, given: &ArgMatches) -> Result<Guard> {
 }
 
 mod bandit;
+mod beliefs;
 mod benchmark;
 mod check;
 mod compare;
@@ -86,7 +87,8 @@ commands! {
     Data => data + outputs,
     Predict => predict,
     Simulate => simulate + outputs,
-    Likelihood => likelihood,
+    Likelihood => likelihood + outputs,
+    Beliefs => beliefs + outputs,
     Fit => fit + outputs,
     Recover => recover + outputs,
     Power => power + outputs,

@@ -37,7 +37,7 @@ pub struct FittingFlags {
     /// Keep a parameter within a range, as in sigma=1:8 [default: the model's, which widens as the data need]
     #[arg(long, value_name = "NAME=LOW:HIGH", value_parser = parse_range)]
     range: Vec<(String, f64, f64)>,
-    /// The likelihood to climb, such as reweight, direct or first-passage [default: the model's best]
+    /// The likelihood to climb, such as reweight, direct, first-passage or sequence [default: the model's best]
     #[arg(long, value_name = "NAME")]
     method: Option<String>,
     /// Where to score the data [default: adaptive]
@@ -50,8 +50,9 @@ pub struct FittingFlags {
     /// where groups or truths share them]
     #[arg(long, value_name = "N")]
     points: Option<usize>,
-    /// Simulated trials for each set of ratings at each point [default: 50,000 where a bank is reweighted]
-    #[arg(long, value_name = "N")]
+    /// Simulated trials for each set of ratings at each point, or for sequences the particles of a trial [default:
+    /// 50,000 where a bank is reweighted; 512 to 2,048 particles]
+    #[arg(long, visible_alias = "particles", value_name = "N")]
     simulations: Option<usize>,
     /// A first look: fewer points, and fewer simulations at each
     #[arg(long)]

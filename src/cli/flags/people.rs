@@ -24,6 +24,7 @@ pub struct Choice {
     model: Option<String>,
     options: BTreeMap<String, String>,
     values: BTreeMap<String, f64>,
+    method: Option<String>,
     freed: Vec<String>,
     /// The parameters that the flags of a fit name.
     named: Vec<String>,
@@ -115,6 +116,7 @@ impl Choice {
                 .filter_map(|(name, id)| Some((name, given.get_one::<String>(id)?.clone())))
                 .collect(),
             values: named(VALUE).filter_map(|(name, id)| Some((name, *given.get_one::<f64>(id)?))).collect(),
+            method: all::<String>(given, "method").next().cloned(),
             freed: all::<String>(given, FREE).map(|name| parameter_name(name)).collect(),
             named: (all(given, "fix").chain(all(given, "effect")).map(|own: &(String, f64)| own.0.clone()))
                 .chain(all(given, "range").map(|own: &(String, f64, f64)| own.0.clone()))
@@ -126,7 +128,8 @@ impl Choice {
     /// The model for `datasets`, which may learn from the `fitted` trials.
     pub fn model(&self, registry: &Registry, datasets: &[Dataset], fitted: Subset) -> Result<NamedModel> {
         let named = self.values.keys().chain(&self.freed).chain(&self.named).cloned().collect();
-        let request = ModelRequest { options: self.options.clone(), named, datasets, fitted };
+        let request =
+            ModelRequest { options: self.options.clone(), named, method: self.method.clone(), datasets, fitted };
         let model = registry.model(self.model.as_deref(), &request)?;
         match self.freed.iter().find(|&name| model.parameters().iter().all(|own| own.name != *name)) {
             Some(foreign) => Err(registry.misplaced(foreign)),

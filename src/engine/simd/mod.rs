@@ -16,6 +16,7 @@ mod expected_maximum;
 mod features;
 mod full;
 pub(super) mod math;
+mod particles;
 mod pool;
 mod problem;
 mod random;
@@ -27,6 +28,7 @@ mod tests;
 
 #[cfg(feature = "data")]
 pub(crate) use bump::{Bump, BumpSums};
+pub(crate) use particles::Kernel;
 pub(crate) use problem::Prior;
 
 use crate::{

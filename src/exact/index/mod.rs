@@ -228,6 +228,11 @@ impl<I: ItemBelief> Policy<Selection<I>> for Index<I> {
         Some(self.softmax.probabilities(self.advantages(mdp, belief)))
     }
 
+    fn values_of_computation(&self, mdp: &Selection<I>, belief: &SelectionBelief<I>) -> Option<Vec<(Sample, f64)>> {
+        self.solved.check(mdp, belief).ok()?;
+        Some(self.advantages(mdp, belief).collect())
+    }
+
     fn is_symmetric(&self) -> bool {
         true
     }

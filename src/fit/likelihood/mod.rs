@@ -7,6 +7,7 @@ mod observation;
 mod outcomes;
 mod score;
 mod scorer;
+mod sequence;
 pub(crate) mod summary;
 
 pub use cells::Likelihood;
@@ -20,4 +21,6 @@ pub use outcomes::{Outcomes, PAPER_SIMULATIONS};
 pub use score::Score;
 pub(crate) use score::{MAX_EPSILON, OutcomeScores};
 pub use scorer::{Scorer, Simulation, log_frequencies};
+pub use sequence::SEQUENCE;
+pub(crate) use sequence::{Sequence, steps_of};
 pub use summary::{Bins, Summary};

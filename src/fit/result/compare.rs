@@ -137,7 +137,8 @@ fn scores_in<'a>(
     Ok(scores)
 }
 
-fn difference(better: usize, worse: usize, by_subject: &[Vec<f64>], seed: u64) -> Difference {
+/// The gap between two fits, from every subject's sum for each fit.
+pub(crate) fn difference(better: usize, worse: usize, by_subject: &[Vec<f64>], seed: u64) -> Difference {
     let gaps: Vec<f64> = by_subject.iter().map(|sums| sums[better] - sums[worse]).collect();
     let rng = &mut SimRng::new(seed);
     let resampled: Moments =

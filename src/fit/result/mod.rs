@@ -4,13 +4,14 @@ mod assessment;
 mod compare;
 mod estimate;
 mod inferred;
+mod sequences;
 mod simulators;
 mod tables;
 mod verdict;
 
 pub use assessment::{DatasetScore, Halves};
-pub(crate) use compare::compare_as_scored;
 pub use compare::{Comparison, Difference, compare};
+pub(crate) use compare::{compare_as_scored, difference};
 pub use estimate::{Effect, ParameterEstimate, Side};
 pub use inferred::Draws;
 pub(crate) use inferred::Inferred;

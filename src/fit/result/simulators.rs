@@ -160,6 +160,12 @@ impl Fit {
         }
     }
 
+    /// Each set of values that trials of `dataset` get, with their positions among its trials and time-outs.
+    pub fn values_in(&self, dataset: &Dataset) -> Result<Vec<(Vec<f64>, Vec<usize>)>> {
+        let name = self.place_of(dataset).map_or(dataset.name(), |known| &self.datasets[known].name);
+        Ok(self.shares(name, dataset)?.into_iter().map(|share| (share.values, share.positions)).collect())
+    }
+
     /// Which of the fitted data sets `dataset` is, by its trials or else its name.
     fn place_of(&self, dataset: &Dataset) -> Option<usize> {
         let own = Fingerprint::of(dataset);

@@ -4,7 +4,10 @@ mod first_passage;
 
 use super::scales::{assuming_neutral_zero, elevation, most_elevated, scaled, slowness};
 use crate::{
-    behaviour::addm::{Addm, FixationProcess, Parameters},
+    behaviour::{
+        addm::{Addm, FixationProcess, Parameters},
+        sequence::{DEFAULT_LAPSE, Steps},
+    },
     engine::Engine,
     error::{Error, Result},
     files::Cell,
@@ -12,6 +15,7 @@ use crate::{
     trial::{Dataset, Gaze, Simulator, Subset},
 };
 use first_passage::FirstPassage;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::{ops::RangeInclusive, sync::Arc};
 
@@ -103,6 +107,11 @@ impl Model for AddmModel {
     fn scorers<'a>(&'a self, dataset: &'a Dataset, _: &Outcomes) -> Vec<Box<dyn Scorer + 'a>> {
         let is_served = dataset.items() == 2 && dataset.gaze() == Gaze::Sequences;
         is_served.then(|| Box::new(FirstPassage::new(self, dataset)) as _).into_iter().collect()
+    }
+
+    fn decision_log_likelihoods(&self, values: &[f64], dataset: &Dataset, trials: &[Steps<'_>]) -> Result<Vec<f64>> {
+        let parameters = parameters_at(values, rating_sd(dataset))?.in_continuous_time();
+        trials.par_iter().map(|&steps| parameters.decision_log_likelihood(steps, DEFAULT_LAPSE)).collect()
     }
 
     fn identity(&self) -> Result<Option<Identity>> {

@@ -5,7 +5,7 @@
 
 use crate::{
     behaviour::Agent,
-    engine::{Block, Detail, Runner, Worlds, in_turn, simd::Bump},
+    engine::{Block, Detail, Worlds, in_turn, simd::Bump},
     error::Result,
     fit::{Bins, Outcomes, likelihood::summary::share},
     item::ItemBelief,
@@ -41,7 +41,7 @@ impl<const ITEMS: usize> Bank<ITEMS> {
         let prior = agent.mdp().priors()[0];
         let wide = Gaussian::new(proposal.mean, proposal.sd.powi(-2), prior.sigma())?;
         let wide = Selection::new(vec![wide; ITEMS], Costs::new(0.0, 0.0)?, 0)?.initial_belief();
-        let runner = Runner::new(agent.mdp(), agent.policies(), Worlds::DrawnFrom(&wide), agent.engine, Detail::Looks)?;
+        let runner = agent.runner(Worlds::DrawnFrom(&wide), Detail::Looks)?;
         let rankings = rankings::<ITEMS>();
         let relabel = |_, block: Block| {
             let mut entries = Vec::with_capacity(block.episodes.len() * rankings.len());

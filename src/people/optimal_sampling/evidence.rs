@@ -40,8 +40,7 @@ pub(super) fn reweight<I: ItemBelief, P: Policy<Selection<I>>>(
         .flat_map(|scale| outcomes.sets.iter().flat_map(move |set| set.ratings.iter().map(move |&r| value(scale, r))));
     let (low, high) = all.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), one| (low.min(one), high.max(one)));
     let grid: [f64; GRID] = array::from_fn(|at| (low + (high - low) * at as f64 / (GRID - 1) as f64).min(high));
-    let runner =
-        Runner::new(agent.mdp(), agent.policies(), Worlds::Among(&grid), agent.engine, Detail::Evidence(&grid))?;
+    let runner = agent.runner(Worlds::Among(&grid), Detail::Evidence(&grid))?;
     let bank =
         Bank { outcomes, runner, grid, policies: agent.policies().len(), ms_per_sample: agent.ms_per_sample(), seed };
     let sums = match (outcomes.bins.as_deref(), agent.mdp().priors().len()) {

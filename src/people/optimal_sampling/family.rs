@@ -1,9 +1,12 @@
 //! Optimal sampling as users choose it, by name and options.
 
-use super::{ItemFamily, OptimalSampling, SamplingPolicy, Settings};
+use super::{
+    ItemFamily, OptimalSampling, SamplingPolicy, Settings,
+    sequences::{LAPSE, parse_weights},
+};
 use crate::{
     error::{Error, Result},
-    fit::{Family, Identity, ModelOption, ModelRequest, SharedModel},
+    fit::{Family, Identity, ModelOption, ModelRequest, SEQUENCE, SharedModel},
 };
 use std::sync::Arc;
 
@@ -33,6 +36,7 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
                 "How to search for BMPS policies; ucb is the paper's way [default: race]",
                 &["race", "ucb"],
             ),
+            ModelOption::new("weights", "One BMPS policy, in place of a search", &["myopic,item,full,cost"]),
             ModelOption::new(
                 "engine",
                 "The code that runs episodes [default: auto, the fastest that can]",
@@ -41,20 +45,28 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
             ModelOption::new("sample_ms", "How long a sample takes [default: 100]", &[]),
             ModelOption::new(
                 "max_samples",
-                "The most samples in a trial [default: 199, or more if over 1% of trials would reach that]",
+                "The most samples in a trial [default: 199, or more if over 1% of trials would reach that; for sequences, if any would]",
                 &[],
             ),
         ]
     }
 
+    fn optional_parameters(&self) -> Vec<&str> {
+        vec![LAPSE]
+    }
+
     fn build(&self, request: &ModelRequest<'_>) -> Result<SharedModel> {
         let own = self.settings;
+        let is_for_sequences = own.is_for_sequences || request.method.as_deref() == Some(SEQUENCE);
         let settings = Settings {
             policy: request.option("policy")?.unwrap_or(own.policy),
             optimizer: request.option("optimizer")?.unwrap_or(own.optimizer),
             engine: request.option("engine")?.unwrap_or(own.engine),
             sample_ms: request.option("sample_ms")?.unwrap_or(own.sample_ms),
             max_samples: request.option("max_samples")?.or(own.max_samples),
+            weights: request.options.get("weights").map(|text| parse_weights(text)).transpose()?.or(own.weights),
+            lapse: own.lapse || is_for_sequences || request.names(LAPSE),
+            is_for_sequences,
             ..own
         };
         if settings.policy != SamplingPolicy::Bmps && request.options.contains_key("optimizer") {
@@ -63,7 +75,13 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
                 "searches for BMPS policies, and this `policy` is solved; leave it out",
             ));
         }
+        if settings.weights.is_some()
+            && (settings.policy != SamplingPolicy::Bmps || request.options.contains_key("optimizer"))
+        {
+            return Err(Error::parameter("weights", "give the policy itself; leave out `policy` and `optimizer`"));
+        }
         let mut model = Self { items: self.items.clone(), settings };
+        request.datasets.iter().try_for_each(|dataset| model.check_room(dataset))?;
         // The limit is settled once, so that a fit keeps it on any part of its data.
         let limits = request.datasets.iter().map(|dataset| model.sample_limit(dataset)).collect::<Result<Vec<_>>>()?;
         model.settings.max_samples = limits.into_iter().max().or(settings.max_samples);

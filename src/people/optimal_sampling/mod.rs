@@ -6,6 +6,7 @@ mod family;
 mod items;
 mod parameters;
 mod reweighted;
+mod sequences;
 mod tally;
 
 pub use items::{GaussianItems, ItemFamily, Items};
@@ -13,13 +14,13 @@ pub use parameters::SamplingParameters;
 
 use super::scales::{length_ms, slowness};
 use crate::{
-    behaviour::{Agent, Tracer},
+    behaviour::{Agent, Tracer, sequence::ParticleFilter},
     engine::Engine,
-    error::{Error, Result, positive},
-    fit::{Identity, Model, Outcomes, Parameter, Scorer, Values},
+    error::{Error, Result, positive, within},
+    fit::{Identity, Model, Outcomes, Parameter, PolicySource, Scorer, Values},
     item::{ItemBelief, MAX_SAMPLES},
     models::{Costs, Gaussian, Selection},
-    optimize::{Optimizer, PolicySearch, optimize},
+    optimize::{Optimizer, PolicySearch},
     policies::softmax::Softmax,
     policy::Policy,
     rng::SimRng,
@@ -27,6 +28,7 @@ use crate::{
 };
 use parameters::{PRIOR_BIAS, check_prior_bias, common};
 use reweighted::{Reweighted, serves};
+use sequences::LAPSE;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -78,12 +80,31 @@ struct Settings {
     sample_ms: f64,
     /// `None` follows the data.
     max_samples: Option<usize>,
+    /// The one BMPS policy that stands in for a search.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weights: Option<[f64; 4]>,
+    /// Whether `lapse` is among the parameters.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lapse: bool,
+    /// Whether the defaults are those for following trials. A saved job has settled them.
+    #[serde(skip)]
+    is_for_sequences: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let (policy, optimizer, engine) = Default::default();
-        Self { policy, optimizer, effort: 1.0, engine, sample_ms: 100.0, max_samples: Some(SAMPLE_LIMIT) }
+        Self {
+            policy,
+            optimizer,
+            effort: 1.0,
+            engine,
+            sample_ms: 100.0,
+            max_samples: Some(SAMPLE_LIMIT),
+            weights: None,
+            lapse: false,
+            is_for_sequences: false,
+        }
     }
 }
 
@@ -166,17 +187,29 @@ impl<F: ItemFamily> OptimalSampling<F> {
 
     /// The agent at `values`, with policies for the set size of `dataset` and the scale of its ratings.
     pub fn agent_at(&self, values: &Values, dataset: &Dataset, seed: u64) -> Result<SamplingAgent<F::Item>> {
+        self.agent_from(values, dataset, PolicySource::Search(seed))
+    }
+
+    fn agent_from(
+        &self,
+        values: &Values,
+        dataset: &Dataset,
+        source: PolicySource<'_>,
+    ) -> Result<SamplingAgent<F::Item>> {
         let (mdp, beta) = self.problem(values, dataset)?;
         let Settings { policy, optimizer, effort, engine, sample_ms, .. } = self.settings;
-        let search = PolicySearch::new(seed).beta(beta).optimizer(optimizer).effort(effort).engine(engine);
+        let search = |seed| PolicySearch::new(seed).beta(beta).optimizer(optimizer).effort(effort).engine(engine);
         let policies = match policy {
-            SamplingPolicy::Bmps => optimize(&mdp, search)?.into_iter().map(|policy| Arc::new(policy) as _).collect(),
+            SamplingPolicy::Bmps => {
+                self.bmps(&mdp, beta, source, search)?.into_iter().map(|policy| Arc::new(policy) as _).collect()
+            }
             solved => vec![self.items.solve(solved, &mdp, beta)?],
         };
         let prior = &mdp.priors()[0];
         let (scale, (lowest, highest), margin) =
             (scale(dataset, values, prior)?, prior.support(), MARGIN * prior.spread());
         Ok(Agent::new(mdp, policies, sample_ms, scale)?
+            .lapsing(values.named(LAPSE).unwrap_or(0.0))?
             .engine(engine)
             .valuing_within(lowest + margin, highest - margin))
     }
@@ -199,7 +232,10 @@ impl<F: ItemFamily> OptimalSampling<F> {
 
     fn sample_limit(&self, dataset: &Dataset) -> Result<usize> {
         let sample_ms = positive("sample_ms", self.settings.sample_ms)?;
-        let long = || (length_ms(dataset, 1.0 - LONG_TRIALS) / sample_ms).ceil() as usize;
+        let long = || match self.settings.is_for_sequences {
+            true => self.longest_trial(dataset),
+            false => (length_ms(dataset, 1.0 - LONG_TRIALS) / sample_ms).ceil() as usize,
+        };
         match self.settings.max_samples.ok_or_else(long) {
             Ok(given) => Ok(given),
             Err(..SAMPLE_LIMIT) => Ok(SAMPLE_LIMIT),
@@ -234,7 +270,12 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
 
     fn parameters_for(&self, datasets: &[Dataset]) -> Vec<Parameter> {
         let slowness = slowness(datasets, self.settings.sample_ms);
-        self.items.parameters(slowness).into_iter().chain(common(datasets, slowness)).collect()
+        self.items
+            .parameters(slowness)
+            .into_iter()
+            .chain(common(datasets, slowness))
+            .chain(self.lapse_parameter())
+            .collect()
     }
 
     fn simulator(&self, values: &[f64], dataset: &Dataset, seed: u64) -> Result<Box<dyn Simulator>> {
@@ -245,8 +286,17 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
         Ok(Some(Box::new(self.agent_at(&self.named(values)?, dataset, seed)?)))
     }
 
+    fn step_ms(&self) -> Option<f64> {
+        Some(self.settings.sample_ms)
+    }
+
+    fn particle_filter(&self, values: &[f64], dataset: &Dataset, policies: PolicySource<'_>) -> Result<ParticleFilter> {
+        self.filter(&self.named(values)?, dataset, policies)
+    }
+
     fn check(&self, values: &[f64], dataset: &Dataset) -> Result<()> {
         Softmax::new(self.problem(&self.named(values)?, dataset)?.1)?;
+        within(LAPSE, self.named(values)?.named(LAPSE).unwrap_or(0.0), 0.0..=1.0)?;
         dataset.rating_scale()?;
         if self.settings.policy == SamplingPolicy::Optimal && dataset.items() != 2 {
             let (name, items) = (dataset.name(), dataset.items());
@@ -266,7 +316,9 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
 
     fn searches(&self, dataset: &Dataset) -> usize {
         match self.settings.policy {
-            SamplingPolicy::Bmps => (SEARCH_BUDGET / dataset.items().pow(2)).clamp(1, MOST_SEARCHES),
+            SamplingPolicy::Bmps if self.settings.weights.is_none() => {
+                (SEARCH_BUDGET / dataset.items().pow(2)).clamp(1, MOST_SEARCHES)
+            }
             _ => 1,
         }
     }

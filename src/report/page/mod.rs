@@ -1,6 +1,7 @@
 //! The report: one page, and the files of its figures.
 
 mod html;
+mod sequences;
 
 use super::{
     Figure, Measure, Panel, Study,
