@@ -29,11 +29,21 @@ impl Contests {
         Ok((contests, solved.of_any_number()))
     }
 
-    /// What sampling `item` is worth, before that sample's cost, if `other` is its only rival.
-    pub fn gain<I: ItemBelief>(&self, belief: &SelectionBelief<I>, item: usize, other: usize) -> f64 {
+    /// What sampling `item` is worth, and what sampling `other`, before that sample's cost, if there are no others.
+    fn gains<I: ItemBelief>(&self, belief: &SelectionBelief<I>, item: usize, other: usize) -> [f64; 2] {
         match self {
-            Self::Gaussian(gains) => gains.of(belief, item, other),
-            Self::Lattice(pair) => pair.gain(belief, item, other),
+            Self::Gaussian(gains) => gains.of(gaussian::standing(belief, item), gaussian::standing(belief, other)),
+            Self::Lattice(pair) => pair.gains(belief, item, other),
         }
+    }
+
+    /// For each item's contest, the gains from sampling it and from sampling the leader.
+    pub fn with_leader<I: ItemBelief>(&self, belief: &SelectionBelief<I>) -> Vec<[f64; 2]> {
+        let gains = |item| if item == belief.leader() { [0.0; 2] } else { self.gains(belief, item, belief.leader()) };
+        (0..belief.items().len()).map(gains).collect()
+    }
+
+    pub fn of_gaussians(&self) -> Option<&PairGains> {
+        if let Self::Gaussian(gains) = self { Some(gains) } else { None }
     }
 }

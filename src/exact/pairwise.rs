@@ -1,10 +1,10 @@
 //! The two-item optimum, applied to the leader's contest with each other item.
 
-use super::{contests::Contests, solved::SolvedSelection};
+use super::{contests::Contests, gaussian::Rule, solved::SolvedSelection};
 use crate::{
     error::Result,
     item::ItemBelief,
-    mdp::MetalevelMdp,
+    mdp::{MetalevelMdp, Offer, Request},
     models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
@@ -43,14 +43,18 @@ impl<I: ItemBelief> Pairwise<I> {
 
     /// How much more than stopping each sample earns, in the contest where it earns most.
     pub fn advantages(&self, mdp: &Selection<I>, belief: &SelectionBelief<I>) -> impl Iterator<Item = (Sample, f64)> {
-        let leader = belief.leader();
+        let gains = self.contests.with_leader(belief);
+        let of_leader = gains.iter().map(|gains| gains[1]).fold(0.0, f64::max);
         mdp.computations(belief).map(move |sample @ Sample(item)| {
-            let against = |other| self.contests.gain(belief, item, other);
-            let others = (0..belief.items().len()).filter(|&other| other != leader);
-            let gain = if item == leader { others.map(against).fold(0.0, f64::max) } else { against(leader) };
+            let gain = if item == belief.leader() { of_leader } else { gains[item][0] };
             (sample, gain - mdp.cost(belief, sample))
         })
     }
 }
 
-acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Pairwise<I>, checked by solved);
+acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Pairwise<I>, checked by solved, with
+    fn offers<'a>(&'a self, mdp: &'a Selection<I>, request: Request<'a, Selection<I>>) -> Vec<Offer<'a>> {
+        let rule = self.contests.of_gaussians().map(Rule::Pairwise);
+        Vec::from_iter(rule.map(|rule| rule.offer(self.softmax, &self.solved, mdp, request)))
+    }
+);

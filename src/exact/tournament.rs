@@ -1,11 +1,11 @@
 //! The pairwise policy, allowing for the contest that can follow.
 
-use super::{contests::Contests, solved::SolvedSelection};
+use super::{contests::Contests, gaussian::Rule, solved::SolvedSelection};
 use crate::{
     error::Result,
     item::ItemBelief,
     math::argmax::Leaders,
-    mdp::MetalevelMdp,
+    mdp::{MetalevelMdp, Offer, Request},
     models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
@@ -36,13 +36,7 @@ impl<I: ItemBelief> Tournament<I> {
 
     /// How much more than stopping each sample earns, over its own contest and the best other one.
     pub fn advantages(&self, mdp: &Selection<I>, belief: &SelectionBelief<I>) -> impl Iterator<Item = (Sample, f64)> {
-        // For each item's contest, the gains from sampling it and from sampling the leader.
-        let leader = belief.leader();
-        let gains = |item| match item == leader {
-            true => [0.0; 2],
-            false => [self.contests.gain(belief, item, leader), self.contests.gain(belief, leader, item)],
-        };
-        let gains: Vec<[f64; 2]> = (0..belief.items().len()).map(gains).collect();
+        let (leader, gains) = (belief.leader(), self.contests.with_leader(belief));
         let to_open = mdp.costs()[0].sample_cost() + mdp.costs()[0].switch_cost();
         let contests = Leaders::of(gains.iter().map(|gains| gains[0].max(gains[1]) - to_open));
         let later = move |item| contests.rival(item).max(0.0);
@@ -55,4 +49,9 @@ impl<I: ItemBelief> Tournament<I> {
     }
 }
 
-acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Tournament<I>, checked by solved);
+acts_on_advantages!(impl[I: ItemBelief] Policy<Selection<I>> for Tournament<I>, checked by solved, with
+    fn offers<'a>(&'a self, mdp: &'a Selection<I>, request: Request<'a, Selection<I>>) -> Vec<Offer<'a>> {
+        let rule = self.contests.of_gaussians().map(Rule::Tournament);
+        Vec::from_iter(rule.map(|rule| rule.offer(self.softmax, &self.solved, mdp, request)))
+    }
+);

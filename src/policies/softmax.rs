@@ -91,9 +91,10 @@ impl Softmax {
 }
 
 /// Implements [`Policy`](crate::Policy) for a type that has an `advantages` method and a `softmax` field,
-/// and that ignores labels. A policy that serves only some models names the field that checks them.
+/// and that ignores labels. A policy that serves only some models names the field that checks them, and
+/// may add a method.
 macro_rules! acts_on_advantages {
-    (impl[$($generics:tt)*] Policy<$mdp:ty> for $policy:ty $(, checked by $solved:ident)?) => {
+    (impl[$($generics:tt)*] Policy<$mdp:ty> for $policy:ty $(, checked by $solved:ident $(, with $extra:item)?)?) => {
         impl<$($generics)*> $crate::policy::Policy<$mdp> for $policy {
             fn act(
                 &self,
@@ -135,6 +136,8 @@ macro_rules! acts_on_advantages {
             fn is_symmetric(&self) -> bool {
                 true
             }
+
+            $($($extra)?)?
         }
     };
 }

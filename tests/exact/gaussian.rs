@@ -6,7 +6,7 @@ use crate::{
 };
 use approx::assert_abs_diff_eq;
 use metamdp::{
-    Costs, Estimate, Gaussian, Policy, PolicySearch, Selection,
+    Batch, Costs, Engine, Estimate, Evaluation, GREEDY, Gaussian, Policy, PolicySearch, Selection, Worlds, evaluate,
     exact::{GaussianOptimum, Pairwise, Tournament, gaussian_value},
     race,
 };
@@ -85,5 +85,48 @@ fn the_two_item_policies_come_near_the_optimum_on_more() {
         println!("{items} items: pairwise {pairwise}, tournament {tournament}");
         assert!(tournament.mean > pairwise.mean && tournament.standard_errors_from(pairwise) > 3.0);
         assert!(items > 3 || (pairwise.mean >= 0.570 && (0.99..1.0).contains(&(tournament.mean / 0.586083))));
+    }
+}
+
+/// The same batch on the policy's own engine and on the reference engine.
+fn on_both_engines(
+    mdp: &Model,
+    policy: &dyn Policy<Model>,
+    worlds: Worlds<'_, Model>,
+    rollouts: u64,
+) -> [Evaluation; 2] {
+    [Engine::Own, Engine::Reference]
+        .map(|engine| evaluate(mdp, policy, worlds, Batch::new(rollouts, 1).engine(engine)).unwrap())
+}
+
+#[test]
+fn greedy_episodes_without_ties_are_the_reference_engines() {
+    let costs = Costs::new(0.004, 0.01).unwrap().charge_first_look(true);
+    let priors = [0.0, 0.21, -0.13, 0.08, -0.3].map(|mean| Gaussian::new(mean, 0.7, 2.0).unwrap());
+    for items in [1, 2, 3, 5] {
+        let mdp = Selection::new(priors[..items].to_vec(), costs, 12).unwrap();
+        let (pairwise, optimal) = (Pairwise::new(&mdp).unwrap(), GaussianOptimum::new(&mdp).ok());
+        for policy in optimal.iter().map(|policy| policy as &dyn Policy<Model>).chain([&pairwise as _]) {
+            for worlds in [Worlds::Prior, Worlds::Values(&[1.0, -0.5, 0.7, 0.0, 0.2][..items])] {
+                let [own, plain] = on_both_engines(&mdp, policy, worlds, 1000);
+                let figures = |of: &Evaluation| {
+                    [of.reward, of.samples, of.fixations, of.choice_probability[0]].map(|figure| figure.mean)
+                };
+                assert_abs_diff_eq!(figures(&own)[..], figures(&plain)[..], epsilon = 1e-9);
+            }
+        }
+    }
+}
+
+#[test]
+fn ties_and_the_softmax_are_drawn_as_on_the_reference_engine() {
+    let greedy = Tournament::new(&model(2, 1.5, 0.008, 0.01, 40)).unwrap();
+    for (items, beta) in [(2, 100.0), (3, GREEDY), (3, 200.0), (7, GREEDY), (7, 300.0)] {
+        let (mdp, policy) = (model(items, 1.5, 0.008, 0.01, 40), greedy.softmax(beta).unwrap());
+        let [own, plain] = on_both_engines(&mdp, &policy, Worlds::Prior, 20_000);
+        assert_agrees("reward", own.reward, plain.reward);
+        assert_agrees("samples", own.samples, plain.samples);
+        assert_agrees("fixations", own.fixations, plain.fixations);
+        assert_agrees("first item", own.choice_probability[0], exactly(1.0 / items as f64));
     }
 }

@@ -31,10 +31,13 @@ impl Span {
     }
 
     /// The positions on either side of `point`, and how far it is towards the second.
+    #[inline]
     fn bracket(self, point: f64) -> ([usize; 2], f64) {
-        let offset = (point.min(f64::from(self.high)) - f64::from(self.low)).max(0.0);
-        let below = offset as usize;
-        ([below, (below + 1).min(self.len() - 1)], offset - below as f64)
+        let (offset, last) = (point - f64::from(self.low), f64::from(self.high - self.low));
+        let offset = if offset > 0.0 { offset } else { 0.0 };
+        let offset = if offset < last { offset } else { last };
+        let below = offset as i32;
+        ([below as usize, (below + 1).min(self.high - self.low) as usize], offset - f64::from(below))
     }
 
     /// The span without the points at each end that are `alike` the outermost one.
@@ -62,6 +65,7 @@ impl<T: Copy + Into<f64>> Grid<T> {
     }
 
     /// Bilinear interpolation. The stop value has its kinks on lattice lines, so no cell straddles one.
+    #[inline]
     pub fn between(&self, lead: f64, split: f64) -> f64 {
         let mix = |[first, second]: [f64; 2], share: f64| first + (second - first) * share;
         let (rows, down) = self.leads.bracket(lead);

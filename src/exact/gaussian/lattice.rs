@@ -32,12 +32,12 @@ pub(super) struct Problem {
 }
 
 /// What sampling an item is worth above stopping, before that sample's cost, if all later actions are optimal.
-pub(super) struct Gains {
+pub(in crate::exact) struct Gains {
     items: usize,
-    points_per_unit: f64,
-    resolution: f64,
+    pub(super) points_per_unit: f64,
+    pub(super) resolution: f64,
     /// By the number of samples so far, then by the rivals' counts.
-    layers: Vec<Vec<Grid<u16>>>,
+    pub(super) layers: Vec<Vec<Grid<u16>>>,
 }
 
 /// The result of a sweep.
@@ -157,7 +157,7 @@ fn higher(a: f32, b: f32) -> f32 {
 
 /// An item's sample count and mean.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Standing {
+pub(in crate::exact) struct Standing {
     pub count: usize,
     pub mean: f64,
 }
@@ -167,14 +167,16 @@ impl Standing {
     pub const ABSENT: Self = Self { count: 0, mean: f64::MIN };
 
     /// Where this item stands on its grid: its lead, and its rivals' split.
+    #[inline]
     pub fn against(self, [first, second]: [Self; 2]) -> (f64, f64) {
-        let split = if first.count >= second.count { first.mean - second.mean } else { second.mean - first.mean };
+        let split = (first.mean - second.mean) * [-1.0, 1.0][usize::from(first.count >= second.count)];
         (self.mean - first.mean.max(second.mean), split)
     }
 }
 
 impl Gains {
     /// The gain from sampling the item `own`; 0 at the sample limit.
+    #[inline(always)]
     pub fn of(&self, own: Standing, rivals: [Standing; 2]) -> f64 {
         let counts = rivals.map(|rival| rival.count);
         let layer = self.layers.get(own.count + counts[0] + counts[1]);

@@ -4,10 +4,14 @@ mod grid;
 mod lattice;
 mod one_item;
 mod optimum;
+mod pair;
+mod runner;
 mod unattended;
 
 pub(super) use one_item::OneItemGains;
 pub use optimum::{GaussianOptimum, gaussian_value};
+pub(super) use pair::PairGains;
+pub(super) use runner::Rule;
 pub use unattended::UnattendedOptimum;
 
 use super::{
@@ -20,7 +24,7 @@ use crate::{
     models::{Gaussian, Selection, SelectionBelief},
 };
 use lattice::{Gains, Problem, Standing};
-use std::{any::Any, sync::Arc};
+use std::any::Any;
 
 /// How finely to solve a problem, in units of all the moves that a mean can make.
 struct Plan {
@@ -68,20 +72,6 @@ pub(super) fn traits<I: ItemBelief>(prior: &I) -> Option<Traits> {
     Some([prior.precision(), prior.sigma(), 0.0, 0.0].map(f64::to_bits))
 }
 
-/// The gains for two items like those of a model.
-#[derive(Clone, Debug)]
-pub(super) struct PairGains(Arc<Gains>);
-
-impl PairGains {
-    pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
-        Ok(Self(Arc::new(refine(&problem(mdp, 2)?, &[0.0; 2], true)?.1)))
-    }
-
-    pub fn of<I: ItemBelief>(&self, belief: &SelectionBelief<I>, item: usize, other: usize) -> f64 {
-        self.0.of(standing(belief, item), [standing(belief, other), Standing::ABSENT])
-    }
-}
-
 fn plan(problem: &Problem) -> Plan {
     if problem.items == 2 { TWO_ITEMS } else { THREE_ITEMS }
 }
@@ -123,7 +113,7 @@ fn rivals(item: usize, standing: impl Fn(usize) -> Standing) -> [Standing; 2] {
     [usize::from(item == 0), if item == 2 { 1 } else { 2 }].map(standing)
 }
 
-fn standing<I: ItemBelief>(belief: &SelectionBelief<I>, item: usize) -> Standing {
+pub(super) fn standing<I: ItemBelief>(belief: &SelectionBelief<I>, item: usize) -> Standing {
     let present = |known: &I| Standing { count: belief.counts()[item], mean: known.mean() };
     belief.items().get(item).map_or(Standing::ABSENT, present)
 }

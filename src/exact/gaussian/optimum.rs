@@ -1,10 +1,10 @@
 //! The optimal policy for up to three Gaussian items.
 
-use super::{Gains, Optimum, Problem, SolvedSelection, problem, refine, rivals, solved, standing};
+use super::{Gains, Optimum, PairGains, Problem, Rule, SolvedSelection, problem, refine, rivals, solved, standing};
 use crate::{
     error::{Error, Result},
     item::ItemBelief,
-    mdp::MetalevelMdp,
+    mdp::{MetalevelMdp, Offer, Request},
     models::{Gaussian, Sample, Selection, SelectionBelief},
     policies::softmax::{Softmax, acts_on_advantages},
 };
@@ -27,9 +27,15 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct GaussianOptimum {
     optimum: Optimum,
-    gains: Arc<Gains>,
+    gains: Tables,
     solved: SolvedSelection<Gaussian>,
     softmax: Softmax,
+}
+
+#[derive(Clone, Debug)]
+enum Tables {
+    Two(PairGains),
+    Three(Arc<Gains>),
 }
 
 /// The optimal expected reward of any model that [`GaussianOptimum`] serves, without keeping the policy.
@@ -65,7 +71,8 @@ impl GaussianOptimum {
     /// Solves `mdp`. The policy is greedy.
     pub fn new(mdp: &Selection<Gaussian>) -> Result<Self> {
         let (optimum, gains) = solve(mdp, true)?;
-        Ok(Self { optimum, gains: Arc::new(gains), solved: solved(mdp), softmax: Softmax::GREEDY })
+        let gains = if mdp.priors().len() == 3 { Tables::Three(Arc::new(gains)) } else { Tables::Two(gains.into()) };
+        Ok(Self { optimum, gains, solved: solved(mdp), softmax: Softmax::GREEDY })
     }
 
     /// The policy that takes a softmax of the same advantages, at inverse temperature `beta`.
@@ -85,10 +92,22 @@ impl GaussianOptimum {
         belief: &SelectionBelief<Gaussian>,
     ) -> impl Iterator<Item = (Sample, f64)> {
         mdp.computations(belief).map(move |sample @ Sample(item)| {
-            let gain = self.gains.of(standing(belief, item), rivals(item, |rival| standing(belief, rival)));
+            let (own, rivals) = (standing(belief, item), rivals(item, |rival| standing(belief, rival)));
+            let gain = match &self.gains {
+                Tables::Two(gains) => gains.of(own, rivals[0])[0],
+                Tables::Three(gains) => gains.of(own, rivals),
+            };
             (sample, gain - mdp.cost(belief, sample))
         })
     }
 }
 
-acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for GaussianOptimum, checked by solved);
+acts_on_advantages!(impl[] Policy<Selection<Gaussian>> for GaussianOptimum, checked by solved, with
+    fn offers<'a>(&'a self, mdp: &'a Selection<Gaussian>, request: Request<'a, Selection<Gaussian>>) -> Vec<Offer<'a>> {
+        let rule = match &self.gains {
+            Tables::Two(gains) => Rule::Pairwise(gains),
+            Tables::Three(gains) => Rule::ThreeItems(gains),
+        };
+        vec![rule.offer(self.softmax, &self.solved, mdp, request)]
+    }
+);

@@ -147,8 +147,8 @@ impl<I: ItemBelief> SelectionOptimum<I> {
 
     /// How much more than stopping each sample earns, if all later actions are optimal.
     pub fn advantages(&self, mdp: &Selection<I>, belief: &SelectionBelief<I>) -> impl Iterator<Item = (Sample, f64)> {
-        let gain = |item: usize| if belief.items().len() == 2 { self.pair.gain(belief, item, 1 - item) } else { 0.0 };
-        mdp.computations(belief).map(move |sample| (sample, gain(sample.0) - mdp.cost(belief, sample)))
+        let gains = if belief.items().len() == 2 { self.pair.gains(belief, 0, 1) } else { [0.0; 2] };
+        mdp.computations(belief).map(move |sample| (sample, gains[sample.0 % 2] - mdp.cost(belief, sample)))
     }
 }
 

@@ -82,14 +82,15 @@ impl Pair {
         self.sides.iter().flat_map(|side| &side.gains).flatten().map(Band::cells).sum()
     }
 
-    /// The gain from sampling `item` if `other` is its only rival.
-    pub fn gain<I: ItemBelief>(&self, belief: &SelectionBelief<I>, item: usize, other: usize) -> f64 {
-        let [own, rival] = [item, other].map(|item| {
+    /// The gains from sampling `item` and from sampling `other`, if there are no others.
+    pub fn gains<I: ItemBelief>(&self, belief: &SelectionBelief<I>, item: usize, other: usize) -> [f64; 2] {
+        let [first, second] = [item, other].map(|item| {
             let (side, known) = (&self.sides[item % self.sides.len()], &belief.items()[item]);
             let (count, position) = kept(belief.counts()[item].min(side.layers.len() - 1));
             (side, position, side.layers[count].place(known.mean(), known.spread()))
         });
-        own.0.gains[own.1][rival.1].between(&own.2, &rival.2, self.scale)
+        [(&first, &second), (&second, &first)]
+            .map(|(own, rival)| own.0.gains[own.1][rival.1].between(&own.2, &rival.2, self.scale))
     }
 }
 
