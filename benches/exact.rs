@@ -4,8 +4,8 @@
 mod items;
 
 use metamdp::{
-    Bernoulli, Costs, Gaussian, ItemBelief, Selection,
-    exact::{self, BernoulliOptimum, GaussianOptimum, Optimum},
+    Batch, Bernoulli, Costs, Engine, Gaussian, ItemBelief, Selection, Worlds, evaluate,
+    exact::{self, BernoulliOptimum, GaussianOptimum, Optimum, Tournament},
 };
 
 fn main() {
@@ -57,4 +57,13 @@ fn selection_value(kind: &str) -> Optimum {
         "stars" => of(items::stars()),
         _ => of(items::heavy_tails()),
     }
+}
+
+/// An item is one step: a decision, with the sample that follows it.
+#[divan::bench(consts = [2, 3, 9, 36], args = [Engine::Own, Engine::Reference], sample_count = 10, sample_size = 1)]
+fn tournament_step<const ITEMS: usize>(bencher: divan::Bencher, engine: Engine) {
+    let (mdp, rollouts) = (gaussians(ITEMS), 200_000 / ITEMS as u64);
+    let policy = Tournament::new(&mdp).unwrap();
+    let run = || evaluate(&mdp, &policy, Worlds::Prior, Batch::new(rollouts, 1).engine(engine)).unwrap();
+    bencher.counter(((run().samples.mean + 1.0) * rollouts as f64) as u64).bench_local(run);
 }

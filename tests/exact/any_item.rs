@@ -63,6 +63,17 @@ fn finite_items_give_the_exact_value_and_a_policy_that_earns_it() {
 }
 
 #[test]
+fn the_mean_settles_a_belief_about_two_values_even_once_it_is_all_but_certain() {
+    let coin = Table::new(&[0.25, 0.75], &[0.5, 0.5], &[[0.75, 0.25], [0.25, 0.75]]).unwrap();
+    let die = Table::new(&[0.0, 1.0], &[0.6, 0.4], &[[0.7, 0.2, 0.1], [0.2, 0.45, 0.35]]).unwrap();
+    for (item, max_samples) in [(coin, 100), (die, 40)] {
+        // Hardly an episode goes beyond 24 samples.
+        let right = exact::solve(&among(vec![item.clone(); 2], 24)).unwrap().value();
+        assert_solved(&among(vec![item; 2], max_samples), right, 1e-4);
+    }
+}
+
+#[test]
 fn where_count_and_mean_do_not_settle_the_belief_the_value_is_what_the_policy_earns() {
     let rows = [[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.3, 0.2, 0.5]];
     let mdp = among(vec![Table::new(&[0.0, 1.0, 3.0], &[0.5, 0.3, 0.2], &rows).unwrap(); 2], 22);

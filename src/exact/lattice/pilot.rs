@@ -10,7 +10,7 @@ const HISTORIES: u64 = 8192;
 /// The spacing of a lattice that is not refined, and of one that has levels of spread too, in units.
 const SPACING: f64 = 0.04;
 pub(super) const SPACING_WITH_SPREAD: f64 = 0.12;
-/// How far the spreads at one count may stray from a curve through the means, in prior spreads and on average,
+/// How far the spreads at one count may stray from a curve through the means, in prior spreads,
 /// for count and mean to be taken to settle the belief.
 const SCATTER: f64 = 3e-4;
 /// First samples that go beyond every history and are worth this many prior spreads cannot be checked by
@@ -100,7 +100,7 @@ impl Survey {
             let points = pilot.advance()?;
             range = (range.0.min(points[0].mean), range.1.max(points[points.len() - 1].mean));
             moved = points.iter().map(|point| (point.mean - centre).abs()).sum::<f64>() / points.len() as f64;
-            scatters.push(scatter(&points));
+            scatters.push(scatter(&points, 1e-6 * spread));
             progress.advance(1)?;
         }
         let unit = [(1.25 * moved).min(spread), moved, spread].into_iter().find(|&unit| unit > 0.0).unwrap_or(1.0);
@@ -137,8 +137,8 @@ impl Survey {
     }
 }
 
-/// How far a point's spread lies from the line between its neighbours', on average.
-fn scatter(points: &[Point]) -> f64 {
+/// How far a point's spread lies from the line between its neighbours', typically.
+fn scatter(points: &[Point], rounding: f64) -> f64 {
     let residual = |three: &[Point]| {
         let share = (three[1].mean - three[0].mean) / (three[2].mean - three[0].mean).max(f64::MIN_POSITIVE);
         (three[0].spread + share * (three[2].spread - three[0].spread) - three[1].spread).abs()
@@ -153,7 +153,11 @@ fn scatter(points: &[Point]) -> f64 {
     }
     // Copies would hide it too, where there are too many beliefs for each to have a node.
     let mut distinct = mixed.clone();
-    distinct.dedup_by(|a, b| a.mean == b.mean && (a.spread - b.spread).abs() <= 1e-9 * b.spread);
-    let judged = if distinct.len() > exact_width(SPACING) { distinct } else { mixed };
-    judged.windows(3).map(residual).sum::<f64>() / judged.len() as f64
+    distinct.dedup_by(|a, b| (a.mean - b.mean).abs() + (a.spread - b.spread).abs() <= rounding);
+    if distinct.len() <= exact_width(SPACING) {
+        return mixed.windows(3).map(residual).sum::<f64>() / mixed.len() as f64;
+    }
+    // The median, since the curve itself bends between the few beliefs of a sparse stretch.
+    let mut residuals: Vec<f64> = distinct.windows(3).map(residual).collect();
+    *residuals.select_nth_unstable_by(distinct.len() / 2, f64::total_cmp).1
 }
