@@ -66,10 +66,9 @@ fn finite_items_give_the_exact_value_and_a_policy_that_earns_it() {
 fn the_mean_settles_a_belief_about_two_values_even_once_it_is_all_but_certain() {
     let coin = Table::new(&[0.25, 0.75], &[0.5, 0.5], &[[0.75, 0.25], [0.25, 0.75]]).unwrap();
     let die = Table::new(&[0.0, 1.0], &[0.6, 0.4], &[[0.7, 0.2, 0.1], [0.2, 0.45, 0.35]]).unwrap();
-    for (item, max_samples) in [(coin, 100), (die, 40)] {
-        // Hardly an episode goes beyond 24 samples.
-        let right = exact::solve(&among(vec![item.clone(); 2], 24)).unwrap().value();
-        assert_solved(&among(vec![item; 2], max_samples), right, 1e-4);
+    // The values are those of `exact::solve_within`, which visits millions of beliefs for them.
+    for (item, max_samples, right) in [(coin, 100, 0.593_785_714_3), (die, 36, 0.604_271_965_3)] {
+        assert_solved(&among(vec![item; 2], max_samples), right, 1e-10);
     }
 }
 

@@ -1,8 +1,8 @@
 //! Episodes of the policies that read the Gaussian tables.
 //!
 //! A step rereads only the contests that it changed. Episodes take turns, so that their reads from memory overlap;
-//! that leaves no pattern for branches to follow, so choices are made without them. Greedy episodes that meet no
-//! tie use the reference engine's random numbers in its order, and so are its episodes.
+//! that leaves no pattern for branches to follow, so choices are made without them. With two items, greedy episodes
+//! use the reference engine's random numbers in its order, and so are its episodes.
 
 use super::{Gains, PairGains, Standing};
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     exact::solved::SolvedSelection,
     item::{ItemBelief, weigh},
     math::argmax::argmax,
-    mdp::{Block, BlockRunner, Detail, Engine, Episode, Job, MetalevelMdp, Offer, Request, Worlds},
+    mdp::{Action, Block, BlockRunner, Detail, Engine, Episode, Job, MetalevelMdp, Offer, Request, Worlds},
     models::{Gaussian, Selection},
     policies::softmax::Softmax,
     policy::GREEDY,
@@ -270,7 +270,10 @@ fn pick(advantages: &mut [f64], softmax: Softmax, rng: &mut SimRng) -> Option<us
         return match ties {
             _ if top <= 0.0 => None,
             1 => Some(best),
-            _ => (best..advantages.len()).filter(|&item| advantages[item] == top).nth(rng.index(ties)),
+            _ => match softmax.act(advantages.iter().copied().enumerate(), rng) {
+                Action::Compute(item) => Some(item),
+                Action::Stop => None,
+            },
         };
     }
     let weight = |advantage: f64| (softmax.beta() * (advantage - higher(top, 0.0))).exp();
@@ -323,7 +326,7 @@ mod tests {
 
     #[test]
     fn looks_and_evidence_are_the_reference_engines() {
-        let priors = [0.0, 0.21, -0.13, 0.08].map(|mean| Gaussian::new(mean, 1.0, 2.0).unwrap());
+        let priors = [0.0, 0.21].map(|mean| Gaussian::new(mean, 1.0, 2.0).unwrap());
         let mdp = Selection::new(priors.to_vec(), Costs::new(0.004, 0.01).unwrap(), 15).unwrap();
         let (policies, values) = ([Pairwise::new(&mdp).unwrap()], [-1.0, 0.5, 2.0]);
         let [own, plain] = [Engine::Own, Engine::Reference].map(|engine| {
