@@ -89,7 +89,8 @@ pub use policies::*;
 pub use policy::{ActionProbabilities, GREEDY, Policy};
 pub use rng::SimRng;
 pub use trial::{
-    Dataset, Fixation, Gaze, MAX_ITEMS, RatingScale, Simulator, Subset, TimeOut, Trial, TrialSummary, simulate_like,
+    Dataset, Fixation, Gaze, MAX_ITEMS, RatingScale, ResponseTimes, Simulator, Subset, TimeOut, Trial, TrialSummary,
+    simulate_like,
 };
 
 /// The manual's snippets are compiled. The tutorial's are parts of examples, which a test compares them with.
@@ -120,6 +121,7 @@ mod manual {
         Performance: "docs/performance.md",
         Policies: "docs/policies.md",
         Report: "docs/report.md",
+        Rivals: "docs/rivals.md",
         Sequences: "docs/sequences.md",
     }
 }

@@ -39,6 +39,11 @@ pub trait Family: Send + Sync {
         Vec::new()
     }
 
+    /// Whether a report without fits draws it at its defaults.
+    fn is_drawn_unfitted(&self) -> bool {
+        true
+    }
+
     /// The model that was asked for. Without data or options, it declares every parameter that gets a flag.
     fn build(&self, request: &ModelRequest<'_>) -> Result<SharedModel>;
 

@@ -1,5 +1,6 @@
 //! Telling whether two models are the same.
 
+use super::parameter::NON_DECISION;
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -38,6 +39,16 @@ impl Identity {
         // Six digits, since machines differ in the last few.
         numbers.into_iter().for_each(|number| hash.update(format!("{number:.5e},")));
         Self { fingerprint: Some(format!("{:x}", hash.finalize())), ..self }
+    }
+
+    /// The same, for a model that has a non-decision time among its parameters.
+    pub(super) fn timed(mut self) -> Self {
+        self.settings.insert(NON_DECISION.into(), true.into());
+        self
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        self.settings.get(NON_DECISION) == Some(&Value::Bool(true))
     }
 
     /// The model's name, if it has one.

@@ -18,6 +18,8 @@ mod model;
 
 mod family;
 
+mod delayed;
+
 mod space;
 
 mod layout;
@@ -36,9 +38,10 @@ mod recovery;
 mod scored;
 
 pub use crate::people::{
-    AddmModel, GaussianItems, ItemFamily, Items, OptimalSampling, SamplingAgent, SamplingParameters, SamplingPolicy,
-    simulated_dataset, simulated_design,
+    AddmModel, GaussianItems, Glam, ItemFamily, Items, OptimalSampling, SamplingAgent, SamplingParameters,
+    SamplingPolicy, simulated_dataset, simulated_design,
 };
+pub use delayed::Delayed;
 pub use family::{Family, ModelOption, ModelRequest, SharedModel};
 pub use fingerprint::Fingerprint;
 pub use fitting::Fitting;
@@ -48,8 +51,8 @@ pub use likelihood::{
     Bins, Likelihood, Observation, Outcomes, PAPER_SIMULATIONS, SEQUENCE, Score, Scorer, Simulation, Summary,
     log_frequencies,
 };
-pub use model::{Model, PolicySource};
-pub use parameter::{Parameter, Scale, Values};
+pub use model::{Model, PolicySource, Roles};
+pub use parameter::{NON_DECISION, Parameter, Scale, Values};
 pub use record::{Fits, Record, SavedScale};
 pub use recovery::{Design, RecoveredDesign, RecoveredParameter, Recovering, Recovery, RecoverySettings};
 pub use result::{

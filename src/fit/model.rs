@@ -97,9 +97,46 @@ pub trait Model: Sync {
         Err(Error::Unsupported("its model gives no chance of stopping in each step".into()))
     }
 
+    /// What it takes from `dataset`, and what it predicts.
+    fn roles(&self, _dataset: &Dataset) -> Roles {
+        Roles::predicting_gaze("ratings")
+    }
+
+    /// What a user should know of how it treats `datasets`, whatever its values.
+    fn notes(&self, _datasets: &[Dataset]) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The name and settings that tell this model from every other. Without them, a job records the hash of a
     /// small seeded simulation.
     fn identity(&self) -> Result<Option<Identity>> {
         Ok(None)
+    }
+}
+
+/// What a [`Model`] takes from the data, and what it predicts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Roles {
+    /// What it takes, in words.
+    pub takes: String,
+    /// Whether that includes each trial's own gaze, in [`Simulator::answer`]. It is then scored on the rest alone.
+    pub is_given_gaze: bool,
+}
+
+impl Roles {
+    /// Those of a model that `takes` this, and predicts the gaze too.
+    pub fn predicting_gaze(takes: impl Into<String>) -> Self {
+        Self { takes: takes.into(), is_given_gaze: false }
+    }
+
+    /// Those of a model that is given each trial's gaze.
+    pub fn given_gaze() -> Self {
+        Self { takes: "ratings, and each trial's gaze".into(), is_given_gaze: true }
+    }
+
+    /// What it predicts, in words.
+    pub fn predicts(&self) -> &'static str {
+        if self.is_given_gaze { "choice and time" } else { "choice, time and gaze" }
     }
 }

@@ -4,6 +4,9 @@ use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::{ops::Deref, sync::Arc};
 
+/// The name that every model gives its non-decision time.
+pub const NON_DECISION: &str = "non_decision_ms";
+
 /// The scale on which a parameter is searched, on which subjects are normal, and on which effects add.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -18,7 +18,8 @@ use serde::Serialize;
 /// How to score a data set.
 #[derive(Clone, Debug, Default)]
 pub struct LikelihoodSettings {
-    /// The [method](super::Scorer::method); by default, the model's best for the summary.
+    /// The [method](super::Scorer::method); by default, the model's best for the summary, or its own if it is
+    /// given the gaze.
     pub method: Option<String>,
     /// The [count](Simulation::count) of simulations; by default, as for a fit's final score.
     pub simulations: Option<usize>,
@@ -79,11 +80,11 @@ impl DatasetLikelihood {
         settings: &LikelihoodSettings,
         seed: u64,
     ) -> Result<Self> {
-        dataset.require_sequences("a likelihood")?;
         model.check(values, dataset)?;
         let (scoring, chosen) = (Scoring::new(model, dataset, values), dataset.select(settings.trials)?);
         let mut scorer = match &settings.method {
             Some(method) => scoring.scorer(Some(method))?,
+            None if scoring.is_given_gaze => scoring.scorer(None)?,
             None => scoring.summary_scorer(),
         };
         let (mut sets, mut outcomes): (Outcomes, _) = (scoring.outcomes.clone(), Vec::new());

@@ -3,8 +3,8 @@
 use super::{
     Model,
     identity::Identity,
-    likelihood::{Direct, Exact, Outcomes, SEARCH_BUDGET, SEQUENCE, Scorer, Sequence, steps_of},
-    parameter::Parameter,
+    likelihood::{Direct, Exact, GivenGaze, Outcomes, SEARCH_BUDGET, SEQUENCE, Scorer, Sequence, steps_of},
+    parameter::{NON_DECISION, Parameter},
     settings::FitSettings,
     space::Space,
 };
@@ -25,6 +25,8 @@ pub(crate) struct Scoring<'a> {
     pub dataset: &'a Dataset,
     /// The summary, with no trial added.
     pub outcomes: Outcomes,
+    /// Whether the summary is of choice and time alone, once the gaze is known.
+    pub is_given_gaze: bool,
     is_exact: bool,
 }
 
@@ -34,7 +36,8 @@ impl<'a> Scoring<'a> {
         // A trial's own likelihood says nothing of time-outs, and leaving them out would bias it.
         let is_exact =
             dataset.deadline_ms().is_none() && model.exact_log_likelihood(values, &dataset.trials()[0]).is_some();
-        Self { model, dataset, outcomes: Outcomes::new(dataset, model.summary(dataset)), is_exact }
+        let is_given_gaze = model.roles(dataset).is_given_gaze;
+        Self { model, dataset, outcomes: Outcomes::new(dataset, model.summary(dataset)), is_given_gaze, is_exact }
     }
 
     /// The scorer of this `method`, or else the one that the model prefers.
@@ -52,7 +55,10 @@ impl<'a> Scoring<'a> {
 
     /// The preferred scorer of the summary, on which all models can be compared.
     pub fn summary_scorer(&self) -> Box<dyn Scorer + 'a> {
-        self.all().into_iter().find(|scorer| scorer.cells().is_some()).unwrap_or_else(|| self.direct())
+        self.all()
+            .into_iter()
+            .find(|scorer| scorer.cells().is_some() && !self.is_given_gaze)
+            .unwrap_or_else(|| self.direct(self.is_given_gaze))
     }
 
     fn all(&self) -> Vec<Box<dyn Scorer + 'a>> {
@@ -61,23 +67,28 @@ impl<'a> Scoring<'a> {
             let log_likelihood = move |values: &[f64], trial: &Trial| model.exact_log_likelihood(values, trial);
             all.push(Box::new(Exact { trials: Vec::new(), log_likelihood }));
         }
-        all.push(self.direct());
+        all.push(self.direct(self.model.roles(self.dataset).is_given_gaze));
         let step_ms = model.step_ms().filter(|_| self.dataset.gaze() == Gaze::Sequences);
         all.extend(step_ms.map(|step_ms| Box::new(Sequence::new(model, self.dataset, step_ms)) as _));
         all
     }
 
-    fn direct(&self) -> Box<dyn Scorer + 'a> {
+    fn direct(&self, is_given_gaze: bool) -> Box<dyn Scorer + 'a> {
         let Self { model, dataset, .. } = *self;
         let simulator = move |values: &[f64], seed| model.simulator(values, dataset, seed);
-        Box::new(Direct { outcomes: self.outcomes.clone(), simulator })
+        match is_given_gaze {
+            true => Box::new(GivenGaze::new(dataset, self.outcomes.clone(), simulator)),
+            false => Box::new(Direct { outcomes: self.outcomes.clone(), simulator }),
+        }
     }
 
     /// The model's own identity, or else the fingerprint of how it behaves.
     pub fn identity(&self) -> Result<Identity> {
-        if let Some(identity) = self.model.identity()? {
-            return Ok(identity);
-        }
+        let identity = self.model.identity()?.map_or_else(|| self.fingerprint(), Ok)?;
+        Ok(if self.model.parameters().iter().any(|own| own.name == NON_DECISION) { identity.timed() } else { identity })
+    }
+
+    fn fingerprint(&self) -> Result<Identity> {
         // Off the middle, where a change to the model is less likely to cancel.
         let inside = |parameter: &Parameter| parameter.low + 0.37 * (parameter.high - parameter.low);
         let values: Vec<f64> = self.model.parameters().iter().map(inside).collect();
@@ -100,7 +111,6 @@ pub(super) fn prepare<'a>(
     datasets: &'a [Dataset],
     settings: &FitSettings,
 ) -> Result<(Space, Vec<Scoring<'a>>)> {
-    datasets.iter().try_for_each(|dataset| dataset.require_sequences("a fit"))?;
     let space = Space::new(model, datasets, &settings.ranges, settings.widens())?;
     let scorings: Vec<_> = datasets.iter().map(|dataset| Scoring::new(model, dataset, &space.middle())).collect();
     let scorers = scorers(&scorings, settings)?;

@@ -35,7 +35,8 @@ impl Space {
     pub fn new(model: &dyn Model, datasets: &[Dataset], ranges: &[Parameter], widen: bool) -> Result<Self> {
         within("data sets", datasets.len(), 1..=usize::MAX)?;
         let mut parameters = model.parameters_for(datasets);
-        let notes = parameters.iter().filter_map(|parameter| parameter.note.clone()).collect();
+        let notes =
+            parameters.iter().filter_map(|parameter| parameter.note.clone()).chain(model.notes(datasets)).collect();
         for range in ranges {
             let place = place_of(&parameters, &range.name)?;
             parameters[place] = Parameter { scale: range.scale.or(parameters[place].scale), ..range.clone() };

@@ -9,11 +9,11 @@ use crate::{
     behaviour::Tracer,
     error::{Error, Result},
     files::Cell,
-    fit::{DatasetLikelihood, Fit, LikelihoodSettings, Parameter, RecoverySettings, Simulators, Values},
+    fit::{DatasetLikelihood, Fit, LikelihoodSettings, NON_DECISION, Parameter, RecoverySettings, Simulators, Values},
     observer::warn,
     report::summarise_repeats,
     rng::SimRng,
-    trial::{Dataset, Subset, TrialSummary},
+    trial::{Dataset, Gaze, ResponseTimes, Subset, TrialSummary},
 };
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -47,6 +47,8 @@ pub struct Prediction {
     pub human: TrialSummary,
     /// What the model does.
     pub model: TrialSummary,
+    /// What is added to the model's time on the items, where the people's trials show that.
+    pub response_times: Option<ResponseTimes>,
 }
 
 impl Predictor {
@@ -120,13 +122,27 @@ impl Predictor {
         Ok(self.values(dataset)?.pairs().map(|(name, value)| (name.to_owned(), value.into())).collect())
     }
 
-    /// What the model says of the defaults that it uses for `datasets`.
+    /// What the model says of `datasets`, and of the defaults that it uses for them.
     pub fn notes(&self, datasets: &[Dataset]) -> Vec<String> {
         let parameters = datasets.chunks(1).flat_map(|dataset| self.model.parameters_for(dataset));
+        let is_untimed = |dataset: &&Dataset| dataset.gaze() == Gaze::Shares && !self.times_its_responses(dataset);
+        let untimed = |dataset: &Dataset| {
+            format!(
+                "This fit has no non-decision time, so its times are too short for {}; fit the shares.",
+                dataset.name()
+            )
+        };
         parameters
             .filter(|parameter| !self.given.contains_key(&parameter.name))
             .filter_map(|parameter| parameter.note)
+            .chain(self.model.notes(datasets))
+            .chain(datasets.iter().filter(is_untimed).map(untimed))
             .collect()
+    }
+
+    /// Whether the model gives response times of its own.
+    fn times_its_responses(&self, dataset: &Dataset) -> bool {
+        self.model.roles(dataset).is_given_gaze || self.model.parameters().iter().any(|own| own.name == NON_DECISION)
     }
 
     /// The model and its values for `datasets`, with its [`notes`](Self::notes).
@@ -191,6 +207,7 @@ impl Predictor {
             parameters: self.values_json(dataset)?,
             human,
             model,
+            response_times: ResponseTimes::of(dataset).filter(|_| !self.times_its_responses(dataset)),
         })
     }
 

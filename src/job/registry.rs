@@ -2,9 +2,9 @@
 
 use crate::{
     error::{Error, Result},
-    fit::{Family, Identity, Model, ModelRequest, Parameter, SharedModel},
-    people::{AddmModel, OptimalSampling},
-    trial::Subset,
+    fit::{Delayed, Family, Identity, Model, ModelRequest, NON_DECISION, Parameter, SharedModel},
+    people::{AddmModel, Glam, OptimalSampling},
+    trial::{Dataset, Gaze, Subset},
 };
 use std::{ops::Deref, sync::Arc};
 
@@ -31,7 +31,10 @@ struct Only {
 
 impl Default for Registry {
     fn default() -> Self {
-        Self { families: Vec::new() }.with(AddmModel::new(&[], Subset::All)).with(OptimalSampling::new())
+        Self { families: Vec::new() }
+            .with(Glam::default())
+            .with(AddmModel::new(&[], Subset::All))
+            .with(OptimalSampling::new())
     }
 }
 
@@ -66,7 +69,14 @@ impl Registry {
         let family = name.map_or(Ok(&self.families[0]), |name| self.family(name))?;
         match request.options.keys().find(|&given| family.options().iter().all(|own| own.name != *given)) {
             Some(foreign) => Err(self.misplaced(foreign)),
-            None => Ok(NamedModel { family: family.clone(), model: family.build(request)? }),
+            None => {
+                let model = family.build(request)?;
+                // Shares come with no time on the items, so the rest of a response time cannot be measured.
+                let hides_it =
+                    |dataset: &Dataset| dataset.gaze() == Gaze::Shares && !model.roles(dataset).is_given_gaze;
+                let is_timed = request.names(NON_DECISION) || request.datasets.iter().any(hides_it);
+                Ok(NamedModel::new(family, model, is_timed))
+            }
         }
     }
 
@@ -80,7 +90,7 @@ impl Registry {
                 "the job is of the model {name}, which this program lacks; use the program that made it"
             ))
         })?;
-        Ok(NamedModel { family: family.clone(), model: family.restore(identity)? })
+        Ok(NamedModel::new(family, family.restore(identity)?, identity.is_timed()))
     }
 
     /// The error for an option or parameter that the chosen model lacks.
@@ -107,6 +117,12 @@ impl Registry {
 }
 
 impl NamedModel {
+    /// `model`, with a non-decision time if it `is_timed` and has none of its own.
+    fn new(family: &Arc<dyn Family>, model: SharedModel, is_timed: bool) -> Self {
+        let lacks_it = is_timed && model.parameters().iter().all(|own| own.name != NON_DECISION);
+        Self { family: family.clone(), model: if lacks_it { Arc::new(Delayed::new(model)) } else { model } }
+    }
+
     /// Its name in flags and files.
     pub fn name(&self) -> &str {
         self.family.name()

@@ -23,7 +23,7 @@ pub struct Reporter {
 }
 
 impl Registry {
-    /// Every model that can be built for `datasets`, at its defaults and with a name for the legends.
+    /// Every model that is drawn without a fit, at its defaults for `datasets` and with a name for the legends.
     pub fn at_defaults(&self, datasets: &[Dataset]) -> Result<Vec<(String, Predictor)>> {
         let request = ModelRequest { datasets, ..ModelRequest::default() };
         let named = |name| {
@@ -35,7 +35,7 @@ impl Registry {
             };
             Ok((format!("{} ({values})", model.title()), Predictor::at(model, BTreeMap::new(), self)?))
         };
-        self.families().map(|family| family.name()).map(named).collect()
+        self.families().filter(|family| family.is_drawn_unfitted()).map(|family| family.name()).map(named).collect()
     }
 }
 

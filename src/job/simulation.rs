@@ -8,7 +8,7 @@ use crate::{
     fit::Simulators,
     observer::Progress,
     rng::SimRng,
-    trial::{Dataset, Subset},
+    trial::{Dataset, ResponseTimes, Subset},
 };
 use std::path::PathBuf;
 
@@ -59,6 +59,10 @@ impl Predictor {
         }
         // The trials so far give the design, which is run again one trial at a time.
         let designs = Vec::from_iter(tracers.iter().map(|tracer| &**tracer).zip(&simulated));
-        settings.traces.as_ref().map_or_else(|| Ok(simulated.clone()), |path| write_traces(path, &designs, seed))
+        let Some(path) = &settings.traces else { return Ok(simulated) };
+        let timed = |(traced, people): (Dataset, &Dataset)| {
+            ResponseTimes::of(people).iter().fold(traced, |traced, times| times.added_to(traced, seed))
+        };
+        Ok(write_traces(path, &designs, seed)?.into_iter().zip(datasets).map(timed).collect())
     }
 }

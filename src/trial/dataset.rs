@@ -122,6 +122,10 @@ impl Dataset {
         &self.trials
     }
 
+    pub(super) fn trials_mut(&mut self) -> &mut [Trial] {
+        &mut self.trials
+    }
+
     /// The time allowed for a choice, if it was limited.
     pub fn deadline_ms(&self) -> Option<f64> {
         self.deadline_ms

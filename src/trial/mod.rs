@@ -3,6 +3,7 @@
 mod dataset;
 mod gaze;
 mod rating_scale;
+mod response;
 mod simulator;
 mod summary;
 mod time_out;
@@ -14,6 +15,7 @@ pub use gaze::Gaze;
 #[cfg(feature = "data")]
 pub(crate) use gaze::{Summed, most_shares};
 pub use rating_scale::RatingScale;
+pub use response::ResponseTimes;
 #[cfg(feature = "data")]
 pub(crate) use simulator::simulate_by_group;
 pub use simulator::{Simulator, simulate_like};

@@ -16,6 +16,12 @@ const MAX_SIMULATED_ITEMS: usize = 20_000_000;
 pub trait Simulator: Send + Sync {
     /// Simulates `count` trials on items with these ratings, lending each to `each` in an order fixed by `seed`.
     fn simulate(&self, ratings: &[f64], count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()>;
+
+    /// Simulates each trial of `design` in turn, `repeats` times. They all have the same ratings, which is all that
+    /// most models take from them; one that is given each trial's gaze takes it here.
+    fn answer(&self, design: &[&Trial], repeats: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()> {
+        design.first().map_or(Ok(()), |first| self.simulate(first.ratings(), design.len() * repeats, seed, each))
+    }
 }
 
 macro_rules! forward_simulator {
@@ -23,6 +29,10 @@ macro_rules! forward_simulator {
         impl<S: Simulator + ?Sized> Simulator for $pointer {
             fn simulate(&self, ratings: &[f64], count: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()> {
                 (**self).simulate(ratings, count, seed, each)
+            }
+
+            fn answer(&self, design: &[&Trial], repeats: usize, seed: u64, each: &mut dyn FnMut(&Trial)) -> Result<()> {
+                (**self).answer(design, repeats, seed, each)
             }
         }
     )*};
@@ -59,7 +69,8 @@ pub(crate) fn simulate_by_group(
         let Some(simulator) = simulator_of[group[0]].map(|own| &simulators[own]) else { return Ok(Vec::new()) };
         let mut slots = group.iter().flat_map(|&position| (0..repeats).map(move |repeat| (repeat, position)));
         let (mut simulated, count) = (Vec::new(), group.len() * repeats);
-        simulator.simulate(&originals[group[0]].ratings, count, SimRng::subseed(seed, index as u64), &mut |trial| {
+        let alike = Vec::from_iter(group.iter().map(|&position| &originals[position]));
+        simulator.answer(&alike, repeats, SimRng::subseed(seed, index as u64), &mut |trial| {
             simulated.extend(slots.next().map(|(repeat, position)| {
                 let Trial { subject, id, conditions, .. } = &originals[position];
                 let id = id.wrapping_add(stride.wrapping_mul(repeat as i64));

@@ -24,6 +24,10 @@ pub struct TrialSummary {
     /// The share of trials with fixations in which the item fixated last was chosen; `None` if there is no
     /// such trial.
     pub p_last_fixated_chosen: Option<f64>,
+    /// The share of items that were looked at; `None` if there is no trial.
+    pub share_of_items_seen: Option<f64>,
+    /// The share of fixations that return to an item seen before; `None` if no fixation is known.
+    pub share_of_returning_looks: Option<f64>,
 }
 
 impl TrialSummary {
@@ -33,9 +37,14 @@ impl TrialSummary {
         let (mut timed, mut rt_ms) = (0, 0.0);
         // Each counts the noes, then the yeses.
         let (mut best, mut last) = ([0usize; 2], [0usize; 2]);
+        let (mut seen, mut items, mut is_seen) = (0, 0, Vec::new());
         for trial in trials {
             let trial = trial.borrow();
             count += 1;
+            is_seen.clear();
+            is_seen.extend((0..trial.ratings.len()).map(|item| trial.summed.is_some() && trial.dwell_ms(item) > 0.0));
+            trial.fixations.iter().for_each(|look| is_seen[look.item] = true);
+            (seen, items) = (seen + is_seen.iter().filter(|&&yes| yes).count(), items + is_seen.len());
             fixations = fixations.zip(trial.sequence()).map(|(so_far, own)| so_far + own.len());
             timed += usize::from(trial.rt_ms.is_some());
             rt_ms += trial.rt_ms.unwrap_or(0.0);
@@ -52,6 +61,8 @@ impl TrialSummary {
             mean_rt_ms: (timed > 0).then(|| rt_ms / timed as f64),
             p_best_ties_excluded: share(best),
             p_last_fixated_chosen: share(last),
+            share_of_items_seen: share([items - seen, seen]),
+            share_of_returning_looks: fixations.and_then(|all| share([seen, all - seen])),
         }
     }
 }

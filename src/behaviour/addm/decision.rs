@@ -27,7 +27,8 @@ impl Parameters {
             sum += with_lapses(1.0 - stop, 2.0 / 3.0);
             so_far.0.look(item, steps.step_ms());
             let earlier = std::mem::replace(&mut log_survival, self.log_survival(&so_far)?);
-            stop = -(log_survival - earlier).min(0.0).exp_m1();
+            // Once closing bounds have met, only a lapse goes on.
+            stop = if log_survival == f64::NEG_INFINITY { 1.0 } else { -(log_survival - earlier).min(0.0).exp_m1() };
         }
         let Some(choice) = steps.choice() else { return Ok(sum) };
         let chosen = self.chance_of(choice, so_far.0, steps.step_ms())?;
@@ -45,6 +46,7 @@ impl Parameters {
         }
         let top = logs.iter().copied().fold(f64::MIN, f64::max);
         let mass = |item: usize| logs[item * NODES..][..NODES].iter().map(|log| (log - top).exp()).sum::<f64>();
-        Ok(mass(choice) / (mass(0) + mass(1)))
+        let total = mass(0) + mass(1);
+        Ok(if total > 0.0 { mass(choice) / total } else { 0.5 })
     }
 }

@@ -1,9 +1,9 @@
 //! Fixations drawn from people's.
 
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, positive, within},
     rng::SimRng,
-    trial::{Dataset, Fixation, Trial},
+    trial::{Dataset, Fixation, MAX_ITEMS, Trial},
 };
 use std::{collections::HashMap, sync::Arc};
 
@@ -11,6 +11,11 @@ use std::{collections::HashMap, sync::Arc};
 const MIN_POOL: usize = 10;
 /// Ratings are compared in whole steps, so many to their standard deviation, lest rounding part equal gaps.
 const STEPS: f64 = 1e6;
+
+/// The standard process: the spread of its log durations, a first fixation against a later one, and its pools' size.
+const LOG_SD: f64 = 0.6;
+const FIRST: f64 = 0.6;
+const DRAWS: usize = 2000;
 
 /// Where people look next and for how long, whatever the evidence. Clones share their pools.
 ///
@@ -78,6 +83,17 @@ impl FixationProcess {
             pool.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         Ok(Self(Arc::new(Pools { items, step, targets, durations })))
+    }
+
+    /// The process for data that hold no fixations. Each look goes to any other item, and lasts a log-normal time
+    /// with the median `fixation_ms` and a log standard deviation of 0.6. The first lasts 0.6 times as long.
+    pub fn standard(items: usize, fixation_ms: f64) -> Result<Self> {
+        let (median_ms, rng) = (positive("fixation_ms", fixation_ms)?, &mut SimRng::new(0));
+        let factors =
+            Vec::from_iter((0..DRAWS / 2).map(|_| (LOG_SD * rng.normal()).exp()).flat_map(|x| [x, x.recip()]));
+        let durations = [FIRST, 1.0, 1.0].map(|size| factors.iter().map(|x| (0.0, size * median_ms * x)).collect());
+        let items = within("items", items, 2..=MAX_ITEMS)?;
+        Ok(Self(Arc::new(Pools { items, step: 1.0, targets: HashMap::new(), durations })))
     }
 
     /// The number of items in the trials that it came from.

@@ -6,7 +6,7 @@
 //! between. Everything is a logarithm, because a fit visits parameters under which a trial is all but
 //! impossible.
 
-use super::{Parameters, sines};
+use super::{Parameters, closing::Fixed, sines};
 use crate::{
     error::{Error, Result},
     math::passage,
@@ -19,6 +19,9 @@ const MAX_CELLS: usize = 512;
 /// The shortest time that the finest grid resolves.
 const MIN_TIME: f64 = (2.0 / MAX_CELLS as f64) * (2.0 / MAX_CELLS as f64);
 
+/// A time that asks for a grid of 100 cells, for an integrand that vanishes only linearly at the bounds.
+const FINE_TIME: f64 = 0.01;
+
 /// A stretch of constant drift towards the chosen item's bound.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch {
@@ -30,24 +33,46 @@ impl Parameters {
     /// The log density, per second, of making the trial's choice exactly when its fixations end, given
     /// those fixations. Time is continuous, and there is no non-decision time.
     ///
-    /// It is finite for every trial of two items, and an error for any other. A trial with no fixation time
-    /// says nothing about the parameters, and scores 0.
+    /// It is finite for every trial of two items that ends before the bounds meet, and an error for more items.
+    /// A trial with no fixation time says nothing about the parameters, and scores 0.
     pub fn log_likelihood(&self, trial: &Trial) -> Result<f64> {
-        let stretches = self.stretches(trial)?;
-        let driftless = match stretches[..] {
-            [] => return Ok(0.0),
-            [only] => passage::ln_density(1.0, only.time),
-            [.., last] => sines::log_passage(&stretches)
-                .unwrap_or_else(|| log_through(&stretches, |distance| passage::ln_density(distance, last.time))),
+        let (stretches, start) = (self.stretches(trial)?, self.distance_from(trial.choice));
+        let Some(fixed) = Fixed::new(&stretches, 1.0 - start, self.closing_rate()) else {
+            return Ok(if stretches.is_empty() { 0.0 } else { f64::NEG_INFINITY });
         };
-        Ok(driftless + log_weight(&stretches) + (1000.0 * self.sigma.powi(2)).ln())
+        let last = fixed.stretches[stretches.len() - 1];
+        let driftless = match stretches.len() {
+            1 => passage::ln_density(start, last.time),
+            _ => sines::log_passage(start, &fixed.stretches).unwrap_or_else(|| {
+                log_through(start, &fixed.stretches, |distance| passage::ln_density(distance, last.time))
+            }),
+        };
+        Ok(driftless + fixed.log_weight_of_passage() + (1000.0 * self.sigma.powi(2)).ln())
     }
 
     /// The log probability that no choice is made before the fixations of a trial of two items end.
     pub fn log_survival(&self, late: &TimeOut) -> Result<f64> {
-        let stretches = self.stretches(&late.0)?;
-        let by_sines = sines::log_survival(&stretches).map(|log| log + log_weight(&stretches));
-        Ok(by_sines.unwrap_or_else(|| log_survival(stretches)).min(0.0))
+        let (stretches, start) = (self.stretches(&late.0)?, self.distance_from(late.0.choice));
+        if self.collapse == 0.0 || stretches.is_empty() {
+            let by_sines = sines::log_survival(start, &stretches).map(|log| log + log_weight(start, &stretches));
+            return Ok(by_sines.unwrap_or_else(|| log_survival(start, stretches)).min(0.0));
+        }
+        let Some(fixed) = Fixed::new(&stretches, 1.0 - start, self.closing_rate()) else {
+            return Ok(f64::NEG_INFINITY);
+        };
+        let ending = Stretch { time: FINE_TIME, ..fixed.stretches[stretches.len() - 1] };
+        let through = [&fixed.stretches[..], &[ending]].concat();
+        Ok(log_through(start, &through, |distance| fixed.log_weight_at(distance)).min(0.0))
+    }
+
+    /// How far from the bound of `item` the evidence starts.
+    fn distance_from(&self, item: usize) -> f64 {
+        if item == 0 { 1.0 - self.start } else { 1.0 + self.start }
+    }
+
+    /// How fast the bounds close, where time is the variance of the noise.
+    fn closing_rate(&self) -> f64 {
+        self.collapse / (1000.0 * self.sigma.powi(2))
     }
 
     /// The trial's fixations, joined where the drift stays the same or one is too brief to resolve.
@@ -79,35 +104,36 @@ impl Parameters {
 }
 
 /// The log probability of no passage by the end of `stretches`, on the grid.
-fn log_survival(mut stretches: Vec<Stretch>) -> f64 {
+fn log_survival(start: f64, mut stretches: Vec<Stretch>) -> f64 {
     let Some(last) = stretches.pop() else { return 0.0 };
     let survival = |distance| passage::ln_survival(distance, last.drift, last.time);
     if stretches.is_empty() {
-        return survival(1.0);
+        return survival(start);
     }
     // The survival has the whole weight of the last drift.
     stretches.push(Stretch { drift: 0.0, ..last });
-    log_through(&stretches, survival) + log_weight(&stretches)
+    log_through(start, &stretches, survival) + log_weight(start, &stretches)
 }
 
 /// The part of Girsanov's weight that is the same for every path.
-fn log_weight(stretches: &[Stretch]) -> f64 {
-    stretches[0].drift - stretches.iter().map(|stretch| 0.5 * stretch.drift.powi(2) * stretch.time).sum::<f64>()
+fn log_weight(start: f64, stretches: &[Stretch]) -> f64 {
+    start * stretches[0].drift - stretches.iter().map(|stretch| 0.5 * stretch.drift.powi(2) * stretch.time).sum::<f64>()
 }
 
-/// The log probability of going from the middle through two or more stretches, with the weight of each change of
+/// The log probability of going from `start` through two or more stretches, with the weight of each change of
 /// drift. `ending` gives the log probability of the last stretch, from each distance.
 ///
 /// The integrands vanish quadratically at both bounds, so the trapezoid rule is of fourth order.
-fn log_through(stretches: &[Stretch], ending: impl Fn(f64) -> f64) -> f64 {
+fn log_through(start: f64, stretches: &[Stretch], ending: impl Fn(f64) -> f64) -> f64 {
     let tilts: Vec<f64> = stretches.windows(2).map(|pair| pair[1].drift - pair[0].drift).collect();
     let needs = stretches.iter().map(|each| 10.0 / each.time.sqrt()).chain(tilts.iter().map(|tilt| 14.0 * tilt.abs()));
     let cells = (needs.fold(0.0, f64::max) as usize).clamp(MIN_CELLS, MAX_CELLS).next_multiple_of(2);
     let width = 2.0 / cells as f64;
     let distance = |node: usize| width * node as f64;
 
-    let start = Kernel::new(stretches[0].time, cells);
-    let mut density: Vec<f64> = (1..cells).map(|node| start.log_density(cells / 2, node)).collect();
+    let ways = |end: f64| [(start - end).abs(), (start + end).min(4.0 - start - end)];
+    let (log_scale, profile) = passage::ln_kernel_profile(stretches[0].time, (1..cells).map(distance).flat_map(ways));
+    let mut density: Vec<f64> = profile.chunks(2).map(|both| log_scale + log_difference(both[0], both[1])).collect();
     for (index, tilt) in (1..).zip(&tilts) {
         (1..).zip(&mut density).for_each(|(node, log)| *log += tilt * distance(node));
         if index < tilts.len() {
@@ -116,6 +142,11 @@ fn log_through(stretches: &[Stretch], ending: impl Fn(f64) -> f64) -> f64 {
     }
     (1..).zip(&mut density).for_each(|(node, log)| *log += ending(distance(node)));
     log_sum(&density) + tilts.len() as f64 * width.ln()
+}
+
+/// The log of the `direct` density less the `mirrored` one.
+fn log_difference(direct: f64, mirrored: f64) -> f64 {
+    direct + if direct - mirrored < 40.0 { (-(mirrored - direct).exp_m1()).ln() } else { 0.0 }
 }
 
 fn log_sum(logs: &[f64]) -> f64 {
@@ -146,7 +177,7 @@ impl Kernel {
     fn log_density(&self, from: usize, to: usize) -> f64 {
         let direct = self.profile[from.abs_diff(to)];
         let mirrored = self.profile[(from + to).min(2 * self.cells - from - to)];
-        self.log_scale + direct + if direct - mirrored < 40.0 { (-(mirrored - direct).exp_m1()).ln() } else { 0.0 }
+        self.log_scale + log_difference(direct, mirrored)
     }
 
     /// The sum over the inner nodes of `density` times the kernel, at each inner node; all in logs.
@@ -190,11 +221,17 @@ mod tests {
             let (count, strength) = (2 + rng.index(6), 4.0 * rng.uniform());
             let stretch = |_| Stretch { time: 0.1 * (1.2 * rng.normal()).exp(), drift: strength * rng.normal() };
             let stretches: Vec<Stretch> = (0..count).map(stretch).collect();
-            let Some(fast) = sines::log_passage(&stretches) else { continue };
-            let plain = log_through(&stretches, |distance| passage::ln_density(distance, stretches[count - 1].time));
+            let start = 1.0 + strength / 8.0;
+            let Some(fast) = sines::log_passage(start, &stretches) else { continue };
+            let plain =
+                log_through(start, &stretches, |distance| passage::ln_density(distance, stretches[count - 1].time));
             assert_abs_diff_eq!(fast, plain, epsilon = 1e-3);
-            if let Some(fast) = sines::log_survival(&stretches) {
-                assert_abs_diff_eq!(fast + log_weight(&stretches), log_survival(stretches), epsilon = 1e-3);
+            if let Some(fast) = sines::log_survival(start, &stretches) {
+                assert_abs_diff_eq!(
+                    fast + log_weight(start, &stretches),
+                    log_survival(start, stretches),
+                    epsilon = 1e-3
+                );
             }
             answered += 1;
         }

@@ -17,6 +17,7 @@
 //! # Ok::<(), metamdp::Error>(())
 //! ```
 
+mod closing;
 mod decision;
 mod design;
 mod fixations;
@@ -28,7 +29,7 @@ pub use design::every_combination;
 pub use fixations::FixationProcess;
 pub use simulator::Addm;
 
-use crate::error::{Result, within};
+use crate::error::{Result, finite, non_negative, within};
 
 /// The aDDM's parameters, with time in milliseconds and the bound at 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,11 +37,14 @@ pub struct Parameters {
     d: f64,
     theta: f64,
     sigma: f64,
+    eta: f64,
+    collapse: f64,
+    start: f64,
 }
 
 impl Parameters {
     /// The estimates of Krajbich, Armel & Rangel (2010), for ratings from 0 to 10.
-    pub const PUBLISHED: Self = Self { d: 0.0002, theta: 0.3, sigma: 0.02 };
+    pub const PUBLISHED: Self = Self { d: 0.0002, theta: 0.3, sigma: 0.02, eta: 0.0, collapse: 0.0, start: 0.0 };
 
     /// Checks that `d` and `theta` are from 0 to 1, and `sigma` from 0.0001 to 10.
     pub fn new(d: f64, theta: f64, sigma: f64) -> Result<Self> {
@@ -53,7 +57,23 @@ impl Parameters {
             d: within("d", d, 0.0..=size.recip().max(1.0))?,
             theta: within("theta", theta, 0.0..=1.0)?,
             sigma: within("sigma", sigma, 0.0001..=10.0)?,
+            ..Self::PUBLISHED
         })
+    }
+
+    /// The same, where the fixated item counts as `eta` points of rating more.
+    pub fn with_eta(self, eta: f64) -> Result<Self> {
+        Ok(Self { eta: finite("eta", eta)?, ..self })
+    }
+
+    /// The same, where the bound falls steadily from 1, by `collapse` a second.
+    pub fn with_collapse(self, collapse: f64) -> Result<Self> {
+        Ok(Self { collapse: non_negative("collapse", collapse)?, ..self })
+    }
+
+    /// The same, where the first item has a lead of `start`, from −0.99 to 0.99, before any look.
+    pub fn with_start(self, start: f64) -> Result<Self> {
+        Ok(Self { start: within("start", start, -0.99..=0.99)?, ..self })
     }
 
     /// The evidence gained in a millisecond for each point of the fixated item's rating.
@@ -76,11 +96,12 @@ impl Parameters {
     #[must_use]
     pub fn in_continuous_time(self) -> Self {
         let bound = 1.0 + 0.5826 * self.sigma;
-        Self { d: self.d / bound, sigma: self.sigma / bound, ..self }
+        let [d, sigma, collapse, start] = [self.d, self.sigma, self.collapse, self.start].map(|value| value / bound);
+        Self { d, sigma, collapse, start, ..self }
     }
 
     /// The evidence that an item gains in a millisecond.
     fn drift(&self, rating: f64, is_fixated: bool) -> f64 {
-        self.d * rating * if is_fixated { 1.0 } else { self.theta }
+        if is_fixated { self.d * (rating + self.eta) } else { self.d * rating * self.theta }
     }
 }

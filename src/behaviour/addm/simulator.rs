@@ -51,17 +51,18 @@ impl Addm {
         self.parameters
     }
 
-    /// Gathers evidence through `fixation`. Returns how long that took, and whether it settled the choice.
+    /// Gathers evidence through `fixation`, `elapsed_ms` into the trial. Returns how long that took, and whether it settled the choice.
     fn attend(
         &self,
         evidence: &mut impl Evidence,
         stride: Stride,
         ratings: &[f64],
-        fixation: Fixation,
+        (elapsed_ms, fixation): (f64, Fixation),
         rng: &mut SimRng,
     ) -> (f64, bool) {
         let drift = |(item, &rating)| self.step_ms * self.parameters.drift(rating, item == fixation.item);
-        let widest_drift = evidence.set_drifts(ratings.iter().enumerate().map(drift));
+        let [closed, closing] = [elapsed_ms, self.step_ms].map(|ms| self.parameters.collapse * ms / 1000.0);
+        let widest_drift = evidence.set_drifts(ratings.iter().enumerate().map(drift)) + closing;
         let noise = self.parameters.sigma * self.step_ms.sqrt();
         // In leap·room² steps, drift and CLEARANCE standard deviations of noise together cover at most `room`.
         let leap = match stride {
@@ -69,11 +70,12 @@ impl Addm {
             Stride::Leap => 1.0 / ((CLEARANCE * noise).powi(2) + 2.0 * widest_drift),
         };
         let length = ((fixation.duration_ms / self.step_ms).round() as i64).max(1);
-        let (mut taken, mut room) = (0, 1.0 - evidence.lead());
+        let (mut taken, mut room) = (0, 1.0 - closed - evidence.lead());
         while taken < length && room > 0.0 {
             let steps = ((leap * room * room) as i64).clamp(1, length - taken);
             evidence.advance(steps as f64, noise * (steps as f64).sqrt(), rng);
-            (taken, room) = (taken + steps, 1.0 - evidence.lead());
+            taken += steps;
+            room = 1.0 - closed - closing * taken as f64 - evidence.lead();
         }
         (taken as f64 * self.step_ms, room <= 0.0)
     }
@@ -92,9 +94,12 @@ impl Addm {
             let (mut evidence, mut rng) = (start.clone(), SimRng::stream(seed, index as u64));
             scanner.start_trial();
             trial.fixations.clear();
+            let mut elapsed_ms = 0.0;
             for _ in 0..MAX_FIXATIONS {
                 let fixation = scanner.next(&mut rng);
-                let (duration_ms, is_settled) = self.attend(&mut evidence, stride, &trial.ratings, fixation, &mut rng);
+                let (duration_ms, is_settled) =
+                    self.attend(&mut evidence, stride, &trial.ratings, (elapsed_ms, fixation), &mut rng);
+                elapsed_ms += duration_ms;
                 trial.look(fixation.item, duration_ms);
                 if is_settled {
                     break;
@@ -118,10 +123,12 @@ impl Simulator for Addm {
         let trial = Trial::new(ratings, 0, [])?;
         let leaps = Offer::new(Engine::Own, "steps far from the bound are drawn as one sum", || Ok(Stride::Leap));
         let stride = choose(self.engine, vec![leaps], || Stride::Step)?.runner;
+        let mut start = vec![Accumulator::default(); ratings.len()];
+        start[0].level = self.parameters.start;
         if let (Stride::Leap, 2) = (stride, ratings.len()) {
-            self.run(&Accumulator::default(), stride, trial, count, seed, each);
+            self.run(&start[0], stride, trial, count, seed, each);
         } else {
-            self.run(&vec![Accumulator::default(); ratings.len()], stride, trial, count, seed, each);
+            self.run(&start, stride, trial, count, seed, each);
         }
         Ok(())
     }

@@ -15,33 +15,36 @@ const MAX_TILT: f64 = 6.0;
 const MIN_REMAINDER: f64 = 1e-4;
 const DECAY: f64 = 0.5 * FRAC_PI_2 * FRAC_PI_2;
 
-/// The log density of first passage from the middle at the end of `stretches`, with the weight of each change of
+/// The log density of first passage from the distance `start` at the end of `stretches`, with the weight of each change of
 /// drift; `None` where the waves cannot give it accurately.
-pub(super) fn log_passage(stretches: &[Stretch]) -> Option<f64> {
-    log_ending(stretches, |k| FRAC_PI_4 * k)
+pub(super) fn log_passage(start: f64, stretches: &[Stretch]) -> Option<f64> {
+    log_ending(start, stretches, |k| FRAC_PI_4 * k)
 }
 
 /// As [`log_passage`], for the probability of no passage by then.
-pub(super) fn log_survival(stretches: &[Stretch]) -> Option<f64> {
+pub(super) fn log_survival(start: f64, stretches: &[Stretch]) -> Option<f64> {
     let drift = stretches.last().map(|last| last.drift).filter(|drift| drift.abs() <= MAX_TILT)?;
     let far = (-2.0 * drift).exp();
     // The integral of exp(−drift·x)·sin(kπx/2).
-    log_ending(stretches, |k| {
+    log_ending(start, stretches, |k| {
         k * FRAC_PI_2 * (1.0 + if k % 2.0 == 0.0 { -far } else { far }) / (drift * drift + (k * FRAC_PI_2).powi(2))
     })
 }
 
 /// The log of the sum of the last waves, each times the `weight` of its number.
-fn log_ending(stretches: &[Stretch], weight: impl Fn(f64) -> f64) -> Option<f64> {
+fn log_ending(start: f64, stretches: &[Stretch], weight: impl Fn(f64) -> f64) -> Option<f64> {
     let (mut waves, mut count, mut log_scale) = ([0.0; MAX_WAVES], 0, 0.0);
     for (index, stretch) in stretches.iter().enumerate() {
         let needed =
             Some((1.0 + NEGLIGIBLE / (DECAY * stretch.time)).sqrt() as usize).filter(|&all| all <= MAX_WAVES)?;
         match index.checked_sub(1).map(|last| stretch.drift - stretches[last].drift) {
-            None => waves[..needed]
-                .iter_mut()
-                .zip([1.0, 0.0, -1.0, 0.0].iter().cycle())
-                .for_each(|(own, sine)| *own = *sine),
+            None => {
+                // sin(k·a) by its recurrence, which costs one sine and one cosine.
+                let ((mut sine, cosine), mut before) = ((FRAC_PI_2 * start).sin_cos(), 0.0);
+                for wave in &mut waves[..needed] {
+                    (*wave, before, sine) = (sine, sine, 2.0 * cosine * sine - before);
+                }
+            }
             Some(tilt) if tilt.abs() <= MAX_TILT => waves = tilted(&waves[..count], tilt, needed),
             Some(_) => return None,
         }

@@ -8,6 +8,7 @@ use crate::{
     error::Result,
     files::Table,
     rng::SimRng,
+    trial::Gaze,
 };
 use serde_json::json;
 
@@ -31,17 +32,30 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
         |(index, dataset)| predictor.predict(dataset, subset, flags.repeats, SimRng::subseed(context.seed(), index));
     let predictions = (0..).zip(&datasets).map(predict).collect::<Result<Vec<_>>>()?;
 
-    let mut table =
-        Table::new(["data set", "", "trials", "fixation time (ms)", "fixations", "best chosen", "last fixated chosen"]);
-    for (name, who, summary) in
-        predictions.iter().flat_map(|own| [(&*own.name, "people", own.human), ("", "model", own.model)])
-    {
+    let mut table = Table::new([
+        "data set",
+        "",
+        "trials",
+        "rt (ms)",
+        "fixation time (ms)",
+        "fixations",
+        "items seen",
+        "returns",
+        "best chosen",
+        "last fixated chosen",
+    ]);
+    for (name, who, summary, gaze) in predictions.iter().zip(&datasets).flat_map(|(own, dataset)| {
+        [(&*own.name, "people", own.human, dataset.gaze()), ("", "model", own.model, dataset.gaze())]
+    }) {
         table.push([
             name.into(),
             who.into(),
             summary.trials.into(),
-            summary.mean_total_fixation_ms.into(),
+            summary.mean_rt_ms.into(),
+            (gaze != Gaze::Shares).then_some(summary.mean_total_fixation_ms).into(),
             summary.mean_fixations.into(),
+            summary.share_of_items_seen.into(),
+            summary.share_of_returning_looks.into(),
             summary.p_best_ties_excluded.into(),
             summary.p_last_fixated_chosen.into(),
         ]);

@@ -20,7 +20,7 @@ pub struct Flags {
     /// The folder for index.html and the figures
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Draw this fit, and without DATA its trials; can be repeated [default: every model at its defaults]
+    /// Draw this fit, and without DATA its trials; can be repeated [default: the published models]
     #[arg(long, value_name = "DIR")]
     fit: Vec<PathBuf>,
     #[command(flatten)]

@@ -68,7 +68,7 @@ pub fn add_flags(command: Command, registry: &Registry, with_values: bool) -> Co
     }
     if command.get_arguments().any(|own| own.get_id() == "fix") {
         let free = Arg::new(FREE).long("free").value_name("NAME").action(ArgAction::Append).value_delimiter(',');
-        flags.push(free.help("Fit an optional parameter too, which is otherwise 0; can be repeated"));
+        flags.push(free.help("Fit an optional parameter too, which otherwise keeps its default; can be repeated"));
     }
     let has_fit = command.get_arguments().any(|own| own.get_id() == "fit");
     let command = command
@@ -161,7 +161,7 @@ impl ScaleFlags {
     pub fn read(&self, data: &DataFlags, otherwise: Option<&[Dataset]>) -> Result<Vec<Dataset>> {
         let datasets = match otherwise.filter(|_| !data.is_given()) {
             Some(datasets) => data.apply_to(datasets)?,
-            None => data.read()?,
+            None => data.read_any_gaze()?,
         };
         Ok(datasets
             .into_iter()

@@ -3,12 +3,13 @@
 use super::{Bins, Observation, Summary, censoring_ms};
 use crate::{
     error::{Error, Result, within},
+    fit::parameter::{NON_DECISION, Values},
     observer::Progress,
     rng::SimRng,
-    trial::{Dataset, Simulator, Trial},
+    trial::{Dataset, Gaze, Simulator, Trial},
 };
 use rayon::prelude::*;
-use std::{collections::HashMap, sync::Arc};
+use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
 /// The trials that the paper simulates for each distinct set of ratings.
 pub const PAPER_SIMULATIONS: usize = 50_000;
@@ -19,6 +20,11 @@ pub(crate) const SEARCH_BUDGET: usize = 250_000;
 /// Trials simulated directly for a data set's final score.
 pub(crate) const FINAL_BUDGET: usize = 6_000_000;
 
+/// The non-decision time that this `share` of trials stay below. It is even within a quarter of `mean_ms`.
+pub(crate) fn lag_ms(mean_ms: f64, share: f64) -> f64 {
+    mean_ms * (0.75 + 0.5 * share)
+}
+
 /// The distinct pairs of a rating set and a cell that some trial ended in, numbered as they are met. A
 /// [`Scorer`](super::Scorer) of the summary keeps its trials in one.
 #[derive(Clone)]
@@ -27,6 +33,8 @@ pub struct Outcomes {
     /// The summary again, if it is the built-in one.
     pub(crate) bins: Option<Arc<Bins>>,
     censoring_ms: Option<f64>,
+    /// Where the data's times are response times, the mean of what is added to a simulated trial's.
+    non_decision_ms: Option<f64>,
     pub(crate) sets: Vec<RatingSet>,
     set_of: HashMap<Vec<u64>, usize>,
     count: usize,
@@ -55,7 +63,22 @@ impl Outcomes {
             }
         };
         let censoring_ms = censoring_ms(dataset);
-        Self { summary, bins, censoring_ms, sets: Vec::new(), set_of: HashMap::new(), count: 0 }
+        let non_decision_ms = (dataset.gaze() == Gaze::Shares).then_some(0.0);
+        Self { summary, bins, censoring_ms, non_decision_ms, sets: Vec::new(), set_of: HashMap::new(), count: 0 }
+    }
+
+    /// The same outcomes, which on gaze shares add any non-decision time among `values` to the trials that they
+    /// [`simulate`](Self::simulate).
+    pub fn delayed_as(&self, values: &Values) -> Cow<'_, Self> {
+        match self.non_decision_ms.and(values.named(NON_DECISION).ok()) {
+            None => Cow::Borrowed(self),
+            non_decision_ms => Cow::Owned(Self { non_decision_ms, ..self.clone() }),
+        }
+    }
+
+    /// The non-decision time of simulated trial `number`. Steps of the golden ratio spread them evenly.
+    pub(crate) fn lag_ms(&self, number: usize) -> f64 {
+        self.non_decision_ms.map_or(0.0, |mean_ms| lag_ms(mean_ms, (0.618_034 * number as f64).fract()))
     }
 
     /// The simulations for each rating set that a `budget` for them all allows.
@@ -105,7 +128,7 @@ impl Outcomes {
     }
 
     /// Adds a trial's ratings, and gives the number of their set.
-    fn add_ratings(&mut self, ratings: &[f64]) -> usize {
+    pub(super) fn add_ratings(&mut self, ratings: &[f64]) -> usize {
         let mut sorted = ratings.to_vec();
         sorted.sort_by(|a, b| b.total_cmp(a));
         let number = *self.set_of.entry(sorted.iter().map(|x| x.to_bits()).collect()).or_insert(self.sets.len());
@@ -163,6 +186,9 @@ impl Outcomes {
         for (index, (ratings, trials)) in (0..).zip(&set.arrangements) {
             let count = (simulations * trials).div_ceil(set.trials);
             simulator.simulate(ratings, count, SimRng::subseed(seed, index), &mut |trial| {
+                let lag_ms = self.lag_ms(total as usize);
+                let delayed = (lag_ms > 0.0).then(|| trial.delayed(lag_ms, Gaze::Shares));
+                let trial = delayed.as_ref().unwrap_or(trial);
                 total += 1.0;
                 let cell = self.late_cell(|| trial.total_fixation_ms()).unwrap_or_else(|| self.summary.cell(trial));
                 if let Ok(position) = set.find(cell) {

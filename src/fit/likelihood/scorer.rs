@@ -40,6 +40,12 @@ pub trait Scorer: Send + Sync {
         1
     }
 
+    /// Whether it adds the last of its values to each trial's time, where [`Delayed`](crate::fit::Delayed) has put a
+    /// non-decision time after the model's own. If not, it is left out on gaze shares.
+    fn adds_non_decision_time(&self) -> bool {
+        false
+    }
+
     /// A parameter of which further values cost next to nothing, once one setting is scored.
     fn swept(&self) -> Option<&str> {
         None

@@ -2,7 +2,7 @@
 
 use crate::{
     math::stats::quantile,
-    trial::{Dataset, Trial},
+    trial::{Dataset, Gaze, Trial},
 };
 
 /// Sorts trials into cells. The likelihood of a trial is the chance of its cell, given its ratings.
@@ -26,7 +26,8 @@ pub(crate) const MAX_RANKED_ITEMS: usize = 3;
 /// | Total fixation time | quintiles | quintiles |
 /// | Shares of that time | quintiles, for each item but the worst | terciles, for the chosen item |
 ///
-/// A bin includes its lower edge. Quantiles that tie give one edge, and so fewer cells.
+/// A bin includes its lower edge. Quantiles that tie give one edge, and so fewer cells. Totals and shares have
+/// no number of fixations, and for shares the time is the response time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bins {
     choice: Edges,
@@ -40,17 +41,18 @@ impl Bins {
     pub fn of(dataset: &Dataset) -> Self {
         let quantiles = |bins, measure: &dyn Fn(&Trial) -> f64| Edges::at_quantiles(bins, dataset.trials(), measure);
         let (items, time) = (dataset.items(), quantiles(5, &Trial::total_fixation_ms));
+        let counted = |edges| if dataset.gaze() == Gaze::Sequences { edges } else { Edges(Vec::new()) };
         if items > MAX_RANKED_ITEMS {
             return Self {
-                choice: Edges([1.0, 2.0, 4.0].into_iter().filter(|&above| above < items as f64).collect()),
-                fixations: quantiles(3, &|trial| trial.fixations().len() as f64),
+                choice: Edges::of_ranks(items),
+                fixations: counted(quantiles(3, &|trial| trial.fixations().len() as f64)),
                 time,
                 shares: vec![quantiles(3, &|trial| share_of(trial, trial.choice()))],
             };
         }
         Self {
-            choice: Edges((1..items).map(|rank| rank as f64).collect()),
-            fixations: Edges(vec![2.0, 3.0, 4.0, 5.0]),
+            choice: Edges::of_ranks(items),
+            fixations: counted(Edges(vec![2.0, 3.0, 4.0, 5.0])),
             time,
             shares: (0..items - 1).map(|rank| quantiles(5, &|trial| share_of(trial, ranking(trial)[rank]))).collect(),
         }
@@ -109,7 +111,7 @@ fn share_of(trial: &Trial, item: usize) -> f64 {
 }
 
 /// The place of `item` among the ratings, highest first and ties in position order.
-fn rank(ratings: &[f64], item: usize) -> usize {
+pub(super) fn rank(ratings: &[f64], item: usize) -> usize {
     let is_ahead =
         |&(other, &rating): &(usize, &f64)| rating > ratings[item] || (rating == ratings[item] && other < item);
     ratings.iter().enumerate().filter(is_ahead).count()
@@ -124,10 +126,15 @@ fn ranking(trial: &Trial) -> [usize; MAX_RANKED_ITEMS] {
 
 /// The increasing numbers at which one bin ends and the next begins.
 #[derive(Clone, Debug, PartialEq)]
-struct Edges(Vec<f64>);
+pub(super) struct Edges(Vec<f64>);
 
 impl Edges {
-    fn at_quantiles(bins: usize, trials: &[Trial], measure: impl Fn(&Trial) -> f64) -> Self {
+    /// The first rank, the second, the next two and the rest.
+    pub fn of_ranks(items: usize) -> Self {
+        Self([1.0, 2.0, 4.0].into_iter().filter(|&rank| rank < items as f64).collect())
+    }
+
+    pub fn at_quantiles(bins: usize, trials: &[Trial], measure: impl Fn(&Trial) -> f64) -> Self {
         let mut values: Vec<f64> = trials.iter().map(measure).collect();
         values.sort_by(f64::total_cmp);
         let mut edges: Vec<f64> = (1..bins).map(|bin| quantile(&values, bin as f64 / bins as f64)).collect();
@@ -135,12 +142,12 @@ impl Edges {
         Self(edges)
     }
 
-    fn bins(&self) -> usize {
+    pub fn bins(&self) -> usize {
         self.0.len() + 1
     }
 
     /// Splits `cell` by the bin of `value`.
-    fn refine(&self, cell: usize, value: f64) -> usize {
+    pub fn refine(&self, cell: usize, value: f64) -> usize {
         cell * self.bins() + self.0.iter().filter(|&&edge| edge <= value).count()
     }
 }

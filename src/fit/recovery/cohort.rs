@@ -1,4 +1,4 @@
-//! The trials of a simulated study, before anyone has chosen.
+//! The trials of a simulated study, which models answer afresh.
 
 use super::settings::Design;
 use crate::{
@@ -42,7 +42,7 @@ impl Cohort {
             for (turn, &position) in positions.iter().enumerate() {
                 let own = &fitted[*index].trials()[position];
                 let conditions = own.conditions().chain(is_split.then_some(["1", "2"][turn % 2]));
-                let trial = own.unanswered().labelled((subject + 1).to_string(), own.id()).with_conditions(conditions);
+                let trial = own.clone().labelled((subject + 1).to_string(), own.id()).with_conditions(conditions);
                 members[*index].push(((subject / real.len(), position), subject, trial));
             }
         }

@@ -55,6 +55,9 @@ pub struct DatasetScore {
     /// The [method](Scorer::method) of that likelihood.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
+    /// Whether the summary is of choice and time alone, once the gaze is known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_given_gaze: bool,
 }
 
 /// A group's scores in one data set.
@@ -88,9 +91,33 @@ struct Averaged {
 impl Fit {
     /// The same fit of `model` to `datasets`, scored again on so many `simulations` of each set of ratings.
     pub fn rescored(&self, model: &dyn Model, datasets: &[Dataset], simulations: usize, seed: u64) -> Result<Self> {
+        self.scored_again(model, datasets, false, simulations, seed)
+    }
+
+    /// As [`rescored`](Self::rescored), on choice and time once the gaze is known. It can then be compared with a
+    /// model that is given the gaze.
+    pub fn rescored_given_gaze(
+        &self,
+        model: &dyn Model,
+        datasets: &[Dataset],
+        simulations: usize,
+        seed: u64,
+    ) -> Result<Self> {
+        self.scored_again(model, datasets, true, simulations, seed)
+    }
+
+    fn scored_again(
+        &self,
+        model: &dyn Model,
+        datasets: &[Dataset],
+        given_gaze: bool,
+        simulations: usize,
+        seed: u64,
+    ) -> Result<Self> {
         let values = Vec::from_iter(self.estimates().iter().map(|estimate| estimate.mean));
         let scaled = datasets.iter().map(|dataset| self.scaled(dataset)).collect::<Result<Vec<_>>>()?;
-        let scorings: Vec<_> = scaled.iter().map(|dataset| Scoring::new(model, dataset, &values)).collect();
+        let mut scorings: Vec<_> = scaled.iter().map(|dataset| Scoring::new(model, dataset, &values)).collect();
+        scorings.iter_mut().for_each(|scoring| scoring.is_given_gaze |= given_gaze);
         self.clone().assessed(&scorings, Some(checked_simulations(simulations)?), seed, &Workspace::in_memory())
     }
 
@@ -147,10 +174,9 @@ impl Fit {
 impl<'a> Assessor<'a> {
     fn assess(&self, dataset: usize, repeats: usize, seed: u64) -> Result<Assessment> {
         let summary = self.average(&|| Ok(self.scoring.summary_scorer()), repeats, seed)?;
+        let (cells, is_given_gaze) = (self.scoring.summary_scorer().cells().unwrap_or(1), self.scoring.is_given_gaze);
         let [train, test] = [0, 1].map(|half| {
-            let score = |sum| {
-                Score::new(summary.halves[half].len(), self.scoring.outcomes.cells(), sum, summary.epsilons[half])
-            };
+            let score = |sum| Score::new(summary.halves[half].len(), cells, sum, summary.epsilons[half]);
             summary.sum(half).map(score)
         });
         let climbed = || self.scoring.scorer(self.fit.settings.method.as_deref());
@@ -158,7 +184,7 @@ impl<'a> Assessor<'a> {
         let own = method.as_ref().map(|_| self.average(&climbed, 1, seed)).transpose()?;
         let exact_log_likelihood = own.and_then(|own| Some(Halves { train: own.sum(0)?, test: own.sum(1) }));
         let (name, simulations) = (self.fit.datasets[dataset].name.clone(), summary.simulations);
-        let scores = DatasetScore { name, simulations, train, test, exact_log_likelihood, method };
+        let scores = DatasetScore { name, simulations, train, test, exact_log_likelihood, method, is_given_gaze };
         Ok(Assessment { dataset, scores, trials: summary.halves.concat() })
     }
 

@@ -124,12 +124,18 @@ fn scores_in<'a>(
     let cells = |fit: &Fit| {
         let name = &fit.datasets[place(fit)?].name;
         let mut scores = fit.groups.iter().flat_map(|group| &group.datasets).filter(|scores| scores.name == *name);
-        scores.find_map(|scores| Some(scores.test?.cells))
+        scores.find_map(|scores| Some((scores.test?.cells, scores.is_given_gaze)))
     };
     let scores = place(fit.1).and_then(|place| fit.1.trial_log_likelihoods.get(place));
     let scores = scores.ok_or_else(|| refusal("are fits of different data", "fit both to the same files"))?;
     if fit.1.trained_on() != first.1.trained_on() {
         return Err(refusal("held out different trials", "fit both to the same half"));
+    }
+    if cells(fit.1).zip(cells(first.1)).is_some_and(|(own, other)| own.1 != other.1) {
+        return Err(refusal(
+            "differ in whether they are given the gaze",
+            "compare them after Fit::rescored_given_gaze",
+        ));
     }
     if cells(fit.1).zip(cells(first.1)).is_some_and(|(own, other)| own != other) {
         return Err(refusal("were scored on different summaries", "give both models the same one"));

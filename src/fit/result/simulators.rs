@@ -5,7 +5,7 @@ use crate::{
     error::{Error, Result},
     fit::{Fingerprint, Model, SavedScale, layout::active_in, likelihood::censoring_ms, parameter::place_of},
     rng::SimRng,
-    trial::{Dataset, Simulator, Subset, simulate_by_group},
+    trial::{Dataset, Gaze, ResponseTimes, Simulator, Subset, simulate_by_group},
 };
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
@@ -26,6 +26,9 @@ pub struct Simulators<'a> {
     design: Dataset,
     /// The deadline, and the fixation time that it stands for.
     deadline_ms: Option<(f64, f64)>,
+    /// What was recorded of the people.
+    gaze: Gaze,
+    response_times: Option<ResponseTimes>,
     simulators: Vec<Box<dyn Simulator + 'a>>,
     simulator_of: Vec<Option<usize>>,
 }
@@ -85,6 +88,8 @@ impl<'a> Simulators<'a> {
             simulator_of: vec![None; trials.len()],
             design: design.with_trials(trials)?,
             deadline_ms,
+            gaze: dataset.gaze(),
+            response_times: ResponseTimes::of(dataset),
             simulators: Vec::new(),
         })
     }
@@ -95,13 +100,18 @@ impl<'a> Simulators<'a> {
     }
 
     /// Simulates each trial so many times, as [`simulate_like`](crate::simulate_like) does. Those that outlast
-    /// the design's deadline are time-outs.
+    /// the design's deadline are time-outs. They have response times if the people do, and no more of the gaze.
     pub fn simulate(&self, repeats: usize, seed: u64) -> Result<Dataset> {
         let simulated = simulate_by_group(&self.simulators, &self.simulator_of, &self.design, repeats, seed)?;
-        match self.deadline_ms {
-            Some((deadline_ms, fixation_ms)) => simulated.cut_off(deadline_ms, fixation_ms),
-            None => Ok(simulated),
+        let mut simulated = match self.deadline_ms {
+            Some((deadline_ms, fixation_ms)) => simulated.cut_off(deadline_ms, fixation_ms)?,
+            None => simulated,
+        };
+        if let Some(times) = self.response_times {
+            simulated = times.added_to(simulated, SimRng::subseed(seed, u64::MAX));
         }
+        let gaze = self.gaze.max(simulated.gaze());
+        simulated.reduced_to(gaze)
     }
 }
 

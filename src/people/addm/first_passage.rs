@@ -1,6 +1,6 @@
 //! The aDDM's own likelihood for two items, with lapses and time-outs.
 
-use super::{AddmModel, parameters_at, rating_sd};
+use super::{AddmModel, rating_sd};
 use crate::{
     behaviour::addm::{FixationProcess, Parameters},
     error::{Error, Result},
@@ -72,7 +72,7 @@ impl Scorer for FirstPassage<'_> {
 
     fn score(&self, settings: &[Values], _: Simulation) -> Result<Vec<Vec<Estimate>>> {
         let at = |values: &Values| {
-            let parameters = parameters_at(values, self.rating_sd)?.in_continuous_time();
+            let parameters = self.model.parameters_at(values, self.rating_sd)?.in_continuous_time();
             self.endings
                 .iter()
                 .map(|ending| ending.log_likelihood(parameters).map(|log| Estimate::new(log, 0.0)))

@@ -1,6 +1,7 @@
 //! The aDDM, as a model to fit.
 
 mod first_passage;
+mod options;
 
 use super::scales::{assuming_neutral_zero, elevation, most_elevated, scaled, slowness};
 use crate::{
@@ -11,10 +12,11 @@ use crate::{
     engine::Engine,
     error::{Error, Result},
     files::Cell,
-    fit::{Family, Identity, Model, ModelOption, ModelRequest, Outcomes, Parameter, Scale, Scorer, SharedModel},
+    fit::{Family, Identity, Model, ModelOption, ModelRequest, Outcomes, Parameter, Roles, Scale, Scorer, SharedModel},
     trial::{Dataset, Gaze, Simulator, Subset},
 };
 use first_passage::FirstPassage;
+use options::{FIXATION_MS, Options};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::{ops::RangeInclusive, sync::Arc};
@@ -25,13 +27,16 @@ const USUAL_SD: RangeInclusive<f64> = 2.0..=3.3;
 /// The discount of an unattended item that the range of `theta` allows for, in standard deviations of the ratings.
 const DISCOUNT: f64 = 3.0;
 
-/// The [aDDM](crate::addm), with the parameters `d`, `theta` and `sigma`. Two items are fitted by the
+/// The [aDDM](crate::addm), with the parameters `d`, `theta` and `sigma`, and the optional `eta`, `collapse`,
+/// `start` and `fixation_ms`. Two items are fitted by the
 /// first-passage likelihood, and more by the summary likelihood.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AddmModel {
     fixations_from: Subset,
     #[serde(default)]
     engine: Engine,
+    #[serde(flatten)]
+    options: Options,
     #[serde(skip)]
     parameters: Option<Vec<Parameter>>,
 }
@@ -40,15 +45,26 @@ impl AddmModel {
     /// The model whose parameters suit the ratings of `datasets`. It draws fixations from the trials in
     /// `fixations_from`, which should be those that are fitted, so that the others stay held out.
     pub fn new(datasets: &[Dataset], fixations_from: Subset) -> Self {
-        Self { fixations_from, engine: Engine::Auto, parameters: Some(parameters(datasets)) }
+        let options = Options::default();
+        Self { fixations_from, engine: Engine::Auto, options, parameters: Some(parameters(datasets, options)) }
     }
 
     fn fixations(&self, dataset: &Dataset) -> Result<FixationProcess> {
         FixationProcess::of(&dataset.select(self.fixations_from)?)
     }
+
+    /// The parameters at `values`, where the ratings have this standard deviation.
+    fn parameters_at(&self, values: &[f64], rating_sd: f64) -> Result<Parameters> {
+        match values {
+            &[d, theta, sigma, ref more @ ..] if more.len() >= self.options.count() => {
+                self.options.apply(Parameters::for_ratings(d, theta, sigma, rating_sd / PUBLISHED_SD)?, more)
+            }
+            _ => Err(Error::parameter("values", "must have an entry for each parameter")),
+        }
+    }
 }
 
-fn parameters(datasets: &[Dataset]) -> Vec<Parameter> {
+fn parameters(datasets: &[Dataset], options: Options) -> Vec<Parameter> {
     let (published, slowness) = (Parameters::PUBLISHED, slowness(datasets, 100.0));
     let sd = datasets.iter().filter_map(|dataset| Some(dataset.rating_scale().ok()?.unit())).reduce(f64::max);
     let factor = PUBLISHED_SD / sd.unwrap_or(PUBLISHED_SD);
@@ -62,7 +78,7 @@ fn parameters(datasets: &[Dataset]) -> Vec<Parameter> {
         None => d,
     };
     let lowest = 1.0 - DISCOUNT / most_elevated(datasets).map_or(1.0, elevation).abs().max(DISCOUNT);
-    let theta = Parameter::new("theta", lowest, 1.0)
+    let theta = Parameter::new("theta", if options.eta { 0.0 } else { lowest }, 1.0)
         .with_limits(0.0, 1.0)
         .with_scale(Scale::Linear)
         .with_meaning("The aDDM's weight of an item that is not fixated")
@@ -70,15 +86,11 @@ fn parameters(datasets: &[Dataset]) -> Vec<Parameter> {
     let sigma = scaled("sigma", [0.01, 0.05], [0.004, 0.3], slowness.sqrt().recip())
         .with_meaning("The aDDM's noise over a millisecond")
         .with_default(published.sigma());
-    vec![d, assuming_neutral_zero(theta, datasets, "The whole aDDM, and theta most of all, depends"), sigma]
-}
-
-/// The parameters at `values`, where the ratings have this standard deviation.
-fn parameters_at(values: &[f64], rating_sd: f64) -> Result<Parameters> {
-    match *values {
-        [d, theta, sigma] => Parameters::for_ratings(d, theta, sigma, rating_sd / PUBLISHED_SD),
-        _ => Err(Error::parameter("values", format!("must have 3 entries, but has {}", values.len()))),
-    }
+    let theta = match options.eta {
+        true => theta,
+        false => assuming_neutral_zero(theta, datasets, "The whole aDDM, and theta most of all, depends"),
+    };
+    [d, theta, sigma].into_iter().chain(options.parameters(datasets, sd.unwrap_or(PUBLISHED_SD))).collect()
 }
 
 fn rating_sd(dataset: &Dataset) -> f64 {
@@ -87,17 +99,20 @@ fn rating_sd(dataset: &Dataset) -> f64 {
 
 impl Model for AddmModel {
     fn parameters(&self) -> Vec<Parameter> {
-        self.parameters.clone().unwrap_or_else(|| parameters(&[]))
+        self.parameters.clone().unwrap_or_else(|| parameters(&[], self.options))
     }
 
     fn parameters_for(&self, datasets: &[Dataset]) -> Vec<Parameter> {
-        parameters(datasets)
+        parameters(datasets, self.options)
     }
 
     fn simulator(&self, values: &[f64], dataset: &Dataset, _seed: u64) -> Result<Box<dyn Simulator>> {
-        Ok(Box::new(
-            Addm::new(parameters_at(values, rating_sd(dataset))?, self.fixations(dataset)?).engine(self.engine),
-        ))
+        let parameters = self.parameters_at(values, rating_sd(dataset))?;
+        let fixations = match dataset.gaze() {
+            Gaze::Sequences => self.fixations(dataset)?,
+            _ => FixationProcess::standard(dataset.items(), self.options.median_fixation_ms(&values[3..]))?,
+        };
+        Ok(Box::new(Addm::new(parameters, fixations).engine(self.engine)))
     }
 
     fn check(&self, values: &[f64], dataset: &Dataset) -> Result<()> {
@@ -110,8 +125,29 @@ impl Model for AddmModel {
     }
 
     fn decision_log_likelihoods(&self, values: &[f64], dataset: &Dataset, trials: &[Steps<'_>]) -> Result<Vec<f64>> {
-        let parameters = parameters_at(values, rating_sd(dataset))?.in_continuous_time();
+        let parameters = self.parameters_at(values, rating_sd(dataset))?.in_continuous_time();
         trials.par_iter().map(|&steps| parameters.decision_log_likelihood(steps, DEFAULT_LAPSE)).collect()
+    }
+
+    fn roles(&self, dataset: &Dataset) -> Roles {
+        match dataset.gaze() {
+            Gaze::Sequences => Roles::predicting_gaze("ratings, and the durations and targets of fixations"),
+            _ => Roles::predicting_gaze("ratings"),
+        }
+    }
+
+    fn notes(&self, datasets: &[Dataset]) -> Vec<String> {
+        let median = match self.options.fixation_ms {
+            true => "fixation_ms".into(),
+            false => format!("{FIXATION_MS} ms, unless fixation_ms is freed or given"),
+        };
+        let note = |dataset: &Dataset| {
+            let name = dataset.name();
+            format!(
+                "{name} holds no fixations, so the aDDM looks at random items for log-normal times. Their median is {median}."
+            )
+        };
+        datasets.iter().filter(|dataset| dataset.gaze() != Gaze::Sequences).map(note).collect()
     }
 
     fn identity(&self) -> Result<Option<Identity>> {
@@ -136,9 +172,21 @@ impl Family for AddmModel {
         vec![ModelOption::new("engine", "The aDDM's reference engine takes every step", &["auto", "reference"])]
     }
 
+    fn optional_parameters(&self) -> Vec<&str> {
+        Options::NAMES.to_vec()
+    }
+
     fn build(&self, request: &ModelRequest<'_>) -> Result<SharedModel> {
         let engine = request.option("engine")?.unwrap_or(self.engine);
-        Ok(Arc::new(Self { engine, ..Self::new(request.datasets, request.fitted) }))
+        let options = Options::of(request);
+        if options.fixation_ms && request.datasets.iter().map(Dataset::gaze).max() == Some(Gaze::Sequences) {
+            return Err(Error::parameter(
+                "fixation_ms",
+                "is for totals and shares, and these data have fixations; leave it out",
+            ));
+        }
+        let parameters = Some(parameters(request.datasets, options));
+        Ok(Arc::new(Self { fixations_from: request.fitted, engine, options, parameters }))
     }
 
     fn restore(&self, identity: &Identity) -> Result<SharedModel> {

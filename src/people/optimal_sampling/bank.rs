@@ -92,6 +92,7 @@ pub(super) fn cells_of<const ITEMS: usize>(
     block.looks_of(position).iter().for_each(|&item| counts[item as usize] += 1);
     let total_ms = episode.samples as f64 * ms_per_sample;
     let shares = counts.map(|count| share(f64::from(count) * ms_per_sample, total_ms));
+    let total_ms = if total_ms > 0.0 { total_ms + outcomes.lag_ms(position) } else { 0.0 };
     let (pace, late) = (bins.pace(episode.fixations, total_ms), outcomes.late_cell(|| total_ms));
     let cell = move |ranking: &[usize; ITEMS]| {
         let chosen_rank = ranking.iter().take_while(|&&item| item != episode.choice).count();

@@ -3,6 +3,7 @@
 use super::{
     ItemFamily, OptimalSampling, SamplingPolicy, Settings,
     sequences::{LAPSE, parse_weights},
+    unattended::UNATTENDED,
 };
 use crate::{
     error::{Error, Result},
@@ -28,8 +29,8 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
             ModelOption::new(
                 "policy",
                 "The policy, as a softmax at beta: the 80 best of a search, the two-item optimum for the leader and \
-                 each rival, or the exact optimum [default: bmps]",
-                &["bmps", "pairwise", "optimal"],
+                 each rival, the exact optimum, or an index for many items [default: bmps]",
+                &["bmps", "pairwise", "optimal", "index"],
             ),
             ModelOption::new(
                 "optimizer",
@@ -52,7 +53,7 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
     }
 
     fn optional_parameters(&self) -> Vec<&str> {
-        vec![LAPSE]
+        [LAPSE].into_iter().chain(self.has_gaussian_items().then_some(UNATTENDED)).collect()
     }
 
     fn build(&self, request: &ModelRequest<'_>) -> Result<SharedModel> {
@@ -67,6 +68,7 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
             weights: request.options.get("weights").map(|text| parse_weights(text)).transpose()?.or(own.weights),
             lapse: own.lapse || is_for_sequences || request.names(LAPSE),
             is_for_sequences,
+            unattended: request.names(UNATTENDED) && self.has_gaussian_items(),
             ..own
         };
         if settings.policy != SamplingPolicy::Bmps && request.options.contains_key("optimizer") {

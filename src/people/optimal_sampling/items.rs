@@ -38,6 +38,11 @@ pub trait ItemFamily: Clone + Send + Sync + 'static {
         false
     }
 
+    /// The `prior` as a Gaussian, if it is one. Such items can be sampled while unattended.
+    fn as_gaussian(_prior: &Self::Item) -> Option<Gaussian> {
+        None
+    }
+
     /// The softmax at `beta` of a `policy` that is solved, not searched for.
     fn solve(
         &self,
@@ -45,7 +50,7 @@ pub trait ItemFamily: Clone + Send + Sync + 'static {
         _mdp: &Selection<Self::Item>,
         _beta: f64,
     ) -> Result<Arc<dyn Policy<Selection<Self::Item>>>> {
-        Err(Error::parameter("policy", "must be bmps for this model"))
+        Err(Error::parameter("policy", "must be bmps or index for this model"))
     }
 
     /// The simulations that [`reweight`](Self::reweight) is worth by default, where plain simulation would have this
@@ -93,6 +98,10 @@ impl ItemFamily for GaussianItems {
 
     fn is_fixed(&self) -> bool {
         true
+    }
+
+    fn as_gaussian(prior: &Gaussian) -> Option<Gaussian> {
+        Some(*prior)
     }
 
     fn solve(

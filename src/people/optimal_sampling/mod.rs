@@ -8,6 +8,7 @@ mod parameters;
 mod reweighted;
 mod sequences;
 mod tally;
+mod unattended;
 
 pub use items::{GaussianItems, ItemFamily, Items};
 pub use parameters::SamplingParameters;
@@ -17,6 +18,7 @@ use crate::{
     behaviour::{Agent, Tracer, sequence::ParticleFilter},
     engine::Engine,
     error::{Error, Result, positive, within},
+    exact::Index,
     fit::{Identity, Model, Outcomes, Parameter, PolicySource, Scorer, Values},
     item::{ItemBelief, MAX_SAMPLES},
     models::{Costs, Gaussian, Selection},
@@ -31,6 +33,7 @@ use reweighted::{Reweighted, serves};
 use sequences::LAPSE;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+use unattended::UNATTENDED;
 
 /// The paper's sample limit, which stands unless over this share of trials would reach it.
 const SAMPLE_LIMIT: usize = 199;
@@ -56,6 +59,8 @@ pub enum SamplingPolicy {
     Pairwise,
     /// The exact optimum, for two items.
     Optimal,
+    /// [`Index`], for any number of items of any kind. It is not tuned, so it moves smoothly with the parameters.
+    Index,
 }
 
 /// The model in which fixations are near-optimal sampling of the items' values.
@@ -89,6 +94,7 @@ struct Settings {
     /// Whether the defaults are those for following trials. A saved job has settled them.
     #[serde(skip)]
     is_for_sequences: bool,
+    unattended: bool,
 }
 
 impl Default for Settings {
@@ -104,6 +110,7 @@ impl Default for Settings {
             weights: None,
             lapse: false,
             is_for_sequences: false,
+            unattended: false,
         }
     }
 }
@@ -203,6 +210,7 @@ impl<F: ItemFamily> OptimalSampling<F> {
             SamplingPolicy::Bmps => {
                 self.bmps(&mdp, beta, source, search)?.into_iter().map(|policy| Arc::new(policy) as _).collect()
             }
+            SamplingPolicy::Index => vec![Arc::new(Index::new(&mdp)?.softmax(beta)?) as _],
             solved => vec![self.items.solve(solved, &mdp, beta)?],
         };
         let prior = &mdp.priors()[0];
@@ -216,6 +224,10 @@ impl<F: ItemFamily> OptimalSampling<F> {
 
     fn named(&self, values: &[f64]) -> Result<Values> {
         Values::new(&self.parameters(), values)
+    }
+
+    fn samples_unattended(&self, values: &[f64]) -> Result<bool> {
+        Ok(self.settings.unattended && self.named(values)?.named(UNATTENDED)? != 0.0)
     }
 
     /// The problem at `values`, and the inverse temperature in its units.
@@ -275,14 +287,21 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
             .into_iter()
             .chain(common(datasets, slowness))
             .chain(self.lapse_parameter())
+            .chain(self.settings.unattended.then(unattended::parameter))
             .collect()
     }
 
     fn simulator(&self, values: &[f64], dataset: &Dataset, seed: u64) -> Result<Box<dyn Simulator>> {
+        if self.samples_unattended(values)? {
+            return self.unattended_agent(&self.named(values)?, dataset, seed);
+        }
         Ok(Box::new(self.agent_at(&self.named(values)?, dataset, seed)?))
     }
 
     fn tracer(&self, values: &[f64], dataset: &Dataset, seed: u64) -> Result<Option<Box<dyn Tracer>>> {
+        if self.samples_unattended(values)? {
+            return Ok(None);
+        }
         Ok(Some(Box::new(self.agent_at(&self.named(values)?, dataset, seed)?)))
     }
 
@@ -291,6 +310,12 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
     }
 
     fn particle_filter(&self, values: &[f64], dataset: &Dataset, policies: PolicySource<'_>) -> Result<ParticleFilter> {
+        if self.samples_unattended(values)? {
+            return Err(Error::parameter(
+                UNATTENDED,
+                "must be 0 where trials are followed; use the summary likelihood",
+            ));
+        }
         self.filter(&self.named(values)?, dataset, policies)
     }
 
@@ -298,6 +323,9 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
         Softmax::new(self.problem(&self.named(values)?, dataset)?.1)?;
         within(LAPSE, self.named(values)?.named(LAPSE).unwrap_or(0.0), 0.0..=1.0)?;
         dataset.rating_scale()?;
+        if self.samples_unattended(values)? {
+            self.unattended_problem(&self.named(values)?, dataset)?;
+        }
         if self.settings.policy == SamplingPolicy::Optimal && dataset.items() != 2 {
             let (name, items) = (dataset.name(), dataset.items());
             let problem = format!("optimal can be fitted to two items only, but {name} has {items}; use pairwise");
@@ -307,6 +335,9 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
     }
 
     fn scorers<'a>(&'a self, dataset: &'a Dataset, outcomes: &Outcomes) -> Vec<Box<dyn Scorer + 'a>> {
+        if self.settings.unattended {
+            return Vec::new();
+        }
         let sample = || Selection::new(vec![self.items.prior(&self.sample_values()?)?; 2], Costs::new(0.0, 0.0)?, 1);
         let is_served =
             |sample: &_| serves(outcomes, dataset.items()) && self.items.reweighted_simulations(sample, 0).is_some();

@@ -40,7 +40,8 @@ impl<F: ItemFamily> Scorer for Reweighted<'_, F> {
         let agent = self.model.agent_at(&settings[0], self.dataset, policy_seed)?;
         let scale = |values| super::scale(self.dataset, values, &agent.mdp().priors()[0]);
         let scales = settings.iter().map(scale).collect::<Result<Vec<_>>>()?;
-        let by_scale = self.model.items.reweight(&self.outcomes, &agent, &scales, count, trial_seed)?;
+        let outcomes = self.outcomes.delayed_as(&settings[0]);
+        let by_scale = self.model.items.reweight(&outcomes, &agent, &scales, count, trial_seed)?;
         Ok(by_scale.iter().map(|probabilities| log_frequencies(probabilities, count)).collect())
     }
 
@@ -56,6 +57,10 @@ impl<F: ItemFamily> Scorer for Reweighted<'_, F> {
     fn point_factor(&self) -> usize {
         let is_cheap = self.dataset.items() == 2 && self.simulations(0) >= PAPER_SIMULATIONS;
         if is_cheap && self.model.searches(self.dataset) > 1 { 3 } else { 1 }
+    }
+
+    fn adds_non_decision_time(&self) -> bool {
+        true
     }
 
     /// Policies do not depend on it.
