@@ -20,6 +20,7 @@ mod models;
 mod problem;
 mod results;
 mod settings;
+mod state;
 mod sweep;
 mod tasks;
 
@@ -32,6 +33,7 @@ pub use models::MODELS;
 pub use problem::Problem;
 pub use results::{Best, Checked, CheckedLaw, Optimized, Performance, Weights};
 pub use settings::{Form, SETTINGS, Setting, Settings, Value};
+pub use state::{OptimalValues, State};
 pub use sweep::{Sweep, SweepPoint, sweep};
 
 use crate::error::{Error, Result};

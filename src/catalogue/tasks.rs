@@ -1,6 +1,9 @@
 //! The little that must be compiled for each model. All else works through this trait.
 
-use super::{AnyPolicy, Checked, CheckedLaw, Methods, Options, PolicyChoice, PolicyName, Tuning, Weights};
+use super::{
+    AnyPolicy, Checked, CheckedLaw, Methods, Options, PolicyChoice, PolicyName, Tuning, Weights,
+    state::{At, Point},
+};
 use crate::{
     engine::{Batch, Evaluation, Worlds, evaluate_mixture},
     error::{Error, Result},
@@ -70,6 +73,8 @@ pub(super) trait Tasks: Send + Sync {
     fn wander(&self, teams: &[&Team], steps: usize, rng: &mut SimRng) -> Result<Vec<Visit>>;
 
     fn check(&self, cases: Cases, is_exhaustive: bool) -> Result<Checked>;
+
+    fn prior(self: Arc<Self>) -> Arc<dyn Point>;
 }
 
 impl Team {
@@ -83,7 +88,7 @@ impl Team {
         Self { weights, ..Self::of::<M>(policies.into_iter().map(|policy| Box::new(policy) as _).collect()) }
     }
 
-    fn policies<M: Voi>(&self) -> &[AnyPolicy<M>] {
+    pub fn policies<M: Voi>(&self) -> &[AnyPolicy<M>] {
         self.policies.downcast_ref::<Vec<_>>().map_or(&[], Vec::as_slice)
     }
 }
@@ -199,6 +204,10 @@ impl<M: Voi> Tasks for Methods<M> {
             mdp.transition(&mut belief, taken.into_iter().flatten().next().unwrap_or(any), &world, rng);
         }
         Ok(visits)
+    }
+
+    fn prior(self: Arc<Self>) -> Arc<dyn Point> {
+        Arc::new(At::prior(self))
     }
 
     fn check(&self, cases: Cases, is_exhaustive: bool) -> Result<Checked> {

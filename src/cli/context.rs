@@ -9,11 +9,12 @@ use crate::{
 };
 use serde_json::Value;
 use std::{
+    collections::HashMap,
     fmt::Display,
     hash::{BuildHasher, RandomState},
-    io::{self, Write},
+    io::{self, BufWriter, Write},
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{Mutex, OnceLock, PoisonError},
 };
 
 #[derive(clap::Args)]
@@ -40,11 +41,37 @@ pub struct Context {
     json: bool,
     given_seed: Option<u64>,
     used_seed: OnceLock<u64>,
+    /// Present when another program runs the command, and takes its output.
+    kept: Option<Mutex<Kept>>,
+    /// What that program calls some folders.
+    names: HashMap<PathBuf, String>,
+}
+
+/// A command's output under `--json`, and the text that it shows otherwise.
+#[derive(Default)]
+pub struct Kept {
+    pub json: Vec<u8>,
+    pub text: String,
 }
 
 impl Context {
     pub fn new(flags: &GlobalFlags, registry: Registry, people: Choice) -> Self {
-        Self { registry, people, json: flags.json, given_seed: flags.seed, used_seed: OnceLock::new() }
+        let (kept, names, used_seed) = Default::default();
+        Self { registry, people, json: flags.json, given_seed: flags.seed, used_seed, kept, names }
+    }
+
+    /// The same context, which keeps its output instead of printing it, and has these `names` for folders.
+    pub fn keeping(self, names: HashMap<PathBuf, String>) -> Self {
+        Self { json: true, kept: Some(Mutex::default()), names, ..self }
+    }
+
+    pub fn into_kept(self) -> Kept {
+        self.kept.and_then(|kept| kept.into_inner().ok()).unwrap_or_default()
+    }
+
+    /// What results call a `folder`.
+    pub fn name_of(&self, folder: &Path) -> String {
+        self.names.get(folder).cloned().unwrap_or_else(|| folder.display().to_string())
     }
 
     /// The seed of this run, which [`show`](Self::show) then reports.
@@ -88,18 +115,34 @@ impl Context {
     /// Prints a command's result: the object `json` under `--json`, and otherwise `text`.
     pub fn show(&self, mut json: Value, text: impl Display) -> Result<()> {
         let seed = self.used_seed.get();
-        if self.json {
-            if let (Some(fields), Some(&seed)) = (json.as_object_mut(), seed) {
-                fields.insert("seed".into(), seed.into());
-            }
-            return print(format_args!("{json:#}"));
+        let text =
+            || text.to_string().trim_end().to_owned() + &seed.map_or(String::new(), |seed| format!("\n\nseed {seed}"));
+        if !self.json {
+            return self.print(text());
         }
-        print(text.to_string().trim_end())?;
-        seed.map_or(Ok(()), |seed| print(format_args!("\nseed {seed}")))
+        if let Some(kept) = &self.kept {
+            kept.lock().unwrap_or_else(PoisonError::into_inner).text = printable(&text()).into();
+        }
+        if let (Some(fields), Some(&seed)) = (json.as_object_mut(), seed) {
+            fields.insert("seed".into(), seed.into());
+        }
+        self.print(format_args!("{json:#}"))
     }
-}
 
-/// Writes a line to stdout, where `println!` would panic on a closed pipe.
-pub fn print(line: impl Display) -> Result<()> {
-    writeln!(io::stdout(), "{}", printable(&line.to_string())).map_err(|source| Error::write("standard output", source))
+    /// Writes a line of output, where `println!` would panic on a closed pipe.
+    pub fn print(&self, line: impl Display) -> Result<()> {
+        self.write(&|out| writeln!(out, "{}", printable(&line.to_string())))
+    }
+
+    /// Has `write` write to the output.
+    pub fn write(&self, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let written = match &self.kept {
+            Some(kept) => write(&mut kept.lock().unwrap_or_else(PoisonError::into_inner).json),
+            None => {
+                let mut out = BufWriter::new(io::stdout().lock());
+                write(&mut out).and_then(|()| out.flush())
+            }
+        };
+        written.map_err(|source| Error::write("standard output", source))
+    }
 }

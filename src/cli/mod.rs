@@ -9,6 +9,7 @@
 mod commands;
 mod config;
 mod context;
+pub mod embedded;
 mod flags;
 mod spelling;
 mod terminal;
@@ -22,7 +23,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use commands::Command;
 use context::{Context, GlobalFlags};
 use flags::people;
-use std::{io::ErrorKind, process::ExitCode, sync::Arc};
+use std::{ffi::OsString, io::ErrorKind, process::ExitCode, sync::Arc};
 use terminal::Terminal;
 
 /// Metalevel MDPs: what to look at or think about next, and when to stop and choose.
@@ -49,10 +50,10 @@ fn grammar(registry: &Registry) -> clap::Command {
     Cli::command().mut_subcommands(|command| with_people(command).mut_args(allow_negative))
 }
 
-fn run(registry: Registry) -> Result<()> {
+fn run(registry: Registry, arguments: Vec<OsString>) -> Result<()> {
     let grammar = grammar(&registry);
     spelling::learn(&grammar);
-    let arguments = config::expand(&grammar, std::env::args_os().collect())?;
+    let arguments = config::expand(&grammar, arguments)?;
     let matches = grammar.get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|usage| usage.exit());
     let given = matches.subcommand().map_or(&matches, |(_, given)| given);
@@ -63,12 +64,17 @@ fn run(registry: Registry) -> Result<()> {
 
 /// Runs the command line on the program's arguments, with the models of people in `registry`.
 pub fn main(registry: Registry) -> ExitCode {
-    match run(registry) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+    exit_code(registry, std::env::args_os().collect()).into()
+}
+
+/// As [`main`], on `arguments` that start with the program's name.
+pub fn exit_code(registry: Registry, arguments: Vec<OsString>) -> u8 {
+    match run(registry, arguments) {
+        Ok(()) => 0,
+        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
             terminal::note(format_args!("error: {}", spelling::describe(&error)));
-            ExitCode::from(if matches!(error, Error::Write { .. } | Error::Model(_)) { 1 } else { 2 })
+            if matches!(error, Error::Write { .. } | Error::Model(_)) { 1 } else { 2 }
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     people::{AddmModel, Glam, OptimalSampling},
     trial::{Dataset, Gaze, Subset},
 };
-use std::{ops::Deref, sync::Arc};
+use std::{collections::HashSet, ops::Deref, sync::Arc};
 
 /// Named kinds of model. The default has the built-in ones, and the one added last serves where none is named.
 #[derive(Clone)]
@@ -67,6 +67,7 @@ impl Registry {
     /// The model of the family `name`, or of the default one, that `request` asks for.
     pub fn model(&self, name: Option<&str>, request: &ModelRequest<'_>) -> Result<NamedModel> {
         let family = name.map_or(Ok(&self.families[0]), |name| self.family(name))?;
+        Self::check_names(&**family)?;
         match request.options.keys().find(|&given| family.options().iter().all(|own| own.name != *given)) {
             Some(foreign) => Err(self.misplaced(foreign)),
             None => {
@@ -105,6 +106,17 @@ impl Registry {
                 format!("belongs to another model; leave it out, or use `model` {}", owner.name()),
             ),
             None => Error::parameter(name, "belongs to no model; leave it out"),
+        }
+    }
+
+    /// Values are found by name, so of two parameters that share one, the second would never count.
+    fn check_names(family: &dyn Family) -> Result<()> {
+        let mut seen = HashSet::new();
+        match Self::parameters_of(family).into_iter().find(|own| !seen.insert(own.name.clone())) {
+            Some(Parameter { name, .. }) => {
+                Err(Error::Unsupported(format!("{} has two parameters called {name}; rename its own", family.name())))
+            }
+            None => Ok(()),
         }
     }
 

@@ -20,7 +20,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
-    let load = |folder: &PathBuf| Ok((folder.display().to_string(), Predictor::load(folder, &context.registry)?));
+    let load = |folder: &PathBuf| Ok((context.name_of(folder), Predictor::load(folder, &context.registry)?));
     let fits = flags.folders.iter().map(load).collect::<Result<Vec<_>>>()?;
     let comparison = FitComparison::new(&fits, context.seed())?;
     let (mut json, mut text) = (comparison.to_json(), comparison.to_string());

@@ -1,9 +1,6 @@
 //! `metamdp completions`.
 
-use crate::{
-    cli::context::{Context, print},
-    error::Result,
-};
+use crate::{cli::context::Context, error::Result};
 
 /// Print the script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -17,5 +14,5 @@ pub struct Flags {
 pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(flags.shell, &mut crate::cli::grammar(&context.registry), "metamdp", &mut script);
-    print(String::from_utf8_lossy(&script).trim_end())
+    context.print(String::from_utf8_lossy(&script).trim_end())
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     cli::{
-        context::{Context, print},
+        context::Context,
         flags::{
             data::SheetFlags,
             forgetting::{Layers, PriorFlags, as_flags, layers_and_retention},
@@ -19,10 +19,7 @@ use crate::{
 };
 use serde::Serialize;
 use serde_json::Value;
-use std::{
-    io::{self, BufWriter, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 const MAX_STEPS: usize = 1_000_000;
 /// The most steps shown from each end of a series.
@@ -101,14 +98,18 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     if context.wants_json() {
         let (layers, retention) = layers_and_retention(settings.forgetting);
         let priors = flags.priors.json(prior);
-        return print_json(&Document { column: &flags.column, layers, retention, priors, elbo, steps: &steps });
+        let document = Document { column: &flags.column, layers, retention, priors, elbo, steps: &steps };
+        return context.write(&|out| {
+            serde_json::to_writer_pretty(&mut *out, &document)?;
+            writeln!(out)
+        });
     }
     let is_shown = |step: &&Step| step.number <= SHOWN || step.number + SHOWN > steps.len();
     let mut text = table(steps.iter().filter(is_shown)).to_string();
     if steps.len() > 2 * SHOWN {
         text += &format!("(the first and last {SHOWN} of {} steps; --out and --json give all)\n", steps.len());
     }
-    print(format_args!(
+    context.print(format_args!(
         "{text}\nprior: {}\nforgetting: {}; elbo in all: {elbo:.2}",
         as_flags(prior),
         settings.forgetting
@@ -130,15 +131,6 @@ fn track(flags: &Flags, settings: FilterSettings, series: &[f64]) -> Result<(Vec
         Err(Error::Data(cause)) => Err(Error::Data(format!("{file}, column {}: {cause}", flags.column))),
         prior => Ok((steps, prior?)),
     }
-}
-
-fn print_json(document: &Document) -> Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    let written = serde_json::to_writer_pretty(&mut out, document).map_err(io::Error::from);
-    written
-        .and_then(|()| writeln!(out))
-        .and_then(|()| out.flush())
-        .map_err(|cause| Error::write("standard output", cause))
 }
 
 fn table<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Table {

@@ -37,7 +37,7 @@ pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let mut models = Vec::new();
     for folder in &flags.fit {
         let predictor = Predictor::load(folder, &context.registry)?;
-        let name = format!("{} ({})", predictor.model().title(), folder.display());
+        let name = format!("{} ({})", predictor.model().title(), context.name_of(folder));
         if !models.iter().any(|(taken, _)| *taken == name) {
             models.push((name, predictor));
         }

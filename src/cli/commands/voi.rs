@@ -1,7 +1,7 @@
 //! `metamdp voi`.
 
 use crate::{
-    cli::context::{Context, print},
+    cli::context::Context,
     error::{Error, Result},
     item::ItemBelief,
     mdp::Voi,
@@ -61,7 +61,7 @@ pub struct Flags {
     samples: Option<u32>,
 }
 
-pub fn run(flags: &Flags, _: &Context) -> Result<()> {
+pub fn run(flags: &Flags, context: &Context) -> Result<()> {
     let source = if flags.file == Path::new("-") { Path::new("standard input") } else { &flags.file };
     if flags.table.is_some() && !matches!(flags.model, ModelName::Table) {
         return Err(Error::parameter("table", "serves only --model table; drop it, or choose that model"));
@@ -82,7 +82,7 @@ pub fn run(flags: &Flags, _: &Context) -> Result<()> {
     if answers.is_empty() {
         return Err(Error::Data(format!("{} holds no belief; see `metamdp voi --help`", source.display())));
     }
-    print(answers.join("\n"))
+    context.print(answers.join("\n"))
 }
 
 /// The file's bytes, up to one beyond the limit.

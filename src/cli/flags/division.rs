@@ -4,7 +4,10 @@ use crate::{
     job::Division,
     workspace::{Shard, Slurm},
 };
-use std::ffi::OsString;
+use std::{ffi::OsString, sync::OnceLock};
+
+/// The words that start this command line anew, if the running program is only its interpreter.
+pub static PROGRAM: OnceLock<Vec<OsString>> = OnceLock::new();
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Clusters")]
@@ -28,7 +31,9 @@ impl DivisionFlags {
         let (shards, sbatch) = (self.shards.map(|shards| shards as usize), self.sbatch.clone());
         match self.shard {
             Some(shard) => Division::Shard(shard),
-            None if self.slurm => Division::Slurm(Slurm { shards, sbatch, ..Slurm::default() }),
+            None if self.slurm => {
+                Division::Slurm(Slurm { shards, sbatch, program: PROGRAM.get().cloned().unwrap_or_default() })
+            }
             None => Division::Whole,
         }
     }
