@@ -120,6 +120,7 @@ mod manual {
         Models: "docs/models.md",
         Performance: "docs/performance.md",
         Policies: "docs/policies.md",
+        Python: "docs/python.md",
         Report: "docs/report.md",
         Rivals: "docs/rivals.md",
         Sequences: "docs/sequences.md",
