@@ -106,6 +106,7 @@ mod manual {
     pages! {
         Readme: "README.md",
         Addm: "docs/addm.md",
+        AnyItem: "docs/any-item.md",
         Architecture: "docs/architecture.md",
         Cluster: "docs/cluster.md",
         Commands: "docs/commands.md",
@@ -115,6 +116,7 @@ mod manual {
         Estimates: "docs/estimates.md",
         Files: "docs/files.md",
         Fitting: "docs/fitting.md",
+        Gallery: "docs/gallery.md",
         Laws: "docs/laws.md",
         Learning: "docs/learning.md",
         Models: "docs/models.md",

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 const REACH: f64 = 6.25;
 /// Pieces of the tabulated cdf in a standard deviation.
 const PIECES: f64 = 64.0;
-const NODES: usize = 12;
+const NODES: usize = 14;
 
 /// The cdf as cubic Hermite pieces, good to 1e-10 and several times as quick as `erfc`.
 static CDF: LazyLock<Vec<[f64; 4]>> = LazyLock::new(|| {
