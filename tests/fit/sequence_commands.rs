@@ -81,6 +81,22 @@ fn every_trial_gets_a_finite_score_or_a_reason() {
 }
 
 #[test]
+fn a_fit_of_sequences_finds_the_lapse_rate_that_was_simulated() {
+    let study = Study::new();
+    let (trials, out) = (study.path("lapsing.csv"), study.path("fit"));
+    let simulate = ["simulate", &study.trials, "--lapse", "0.06", "--seed", "1", "--out", &trials];
+    succeed(&[&simulate[..], &WEIGHTS].concat());
+    let fixed = ["sigma=2.6", "sample_cost=0.00373", "switch_cost=0.00995", "beta=364", "prior_bias=0.581"];
+    let fit =
+        ["fit", &trials, "--method", "sequence", "--particles", "384", "--points", "48", "--seed", "1", "--out", &out];
+    let fitted = json(&[&fit[..], &WEIGHTS, &fixed.map(|one| ["--fix", one]).concat()].concat());
+    let lapse = &fitted["estimates"]["lapse"];
+    assert!(number(&lapse["sd"]) < 0.02, "{lapse}");
+    assert_agrees("lapse", Estimate::new(number(&lapse["mean"]), number(&lapse["sd"])), Estimate::new(0.06, 0.0));
+    assert!(fitted["notes"].to_string().contains("memoryless baseline"));
+}
+
+#[test]
 fn a_fits_saved_policies_serve_beliefs_comparisons_and_the_report() {
     let study = Study::new();
     let [fit, addm, out, report] = ["fit", "addm", "beliefs.csv", "report"].map(|name| study.path(name));

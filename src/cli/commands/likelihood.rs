@@ -25,7 +25,7 @@ pub struct Flags {
     /// Simulated trials for each set of ratings [default: 50,000; fewer if over 120 sets are simulated directly]
     #[arg(long, value_name = "N")]
     simulations: Option<usize>,
-    /// Under --method sequence, the particles of an ordinary trial [default: 2,048, or more if the trials are few]
+    /// Under --method sequence, the particles of an ordinary trial [default: 1,536, or more if the trials are few]
     #[arg(long, value_name = "N")]
     particles: Option<usize>,
     /// Also write each trial's log-likelihood to this file

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 /// The default work, in particles times steps, and the fewest particles.
 const BUDGET: usize = 100_000_000;
-const FEWEST: usize = 2048;
+const FEWEST: usize = 1536;
 
 /// The likelihood of every action in the trials of one data set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -49,7 +49,7 @@ pub struct SequenceLikelihood {
 }
 
 impl Follower<'_> {
-    /// Scores its trials with so many `particles`. The default is 2,048, or more if the trials are few.
+    /// Scores its trials with so many `particles`. The default is 1,536, or more if the trials are few.
     pub fn likelihood(&self, particles: Option<usize>) -> Result<SequenceLikelihood> {
         let particles = particles.unwrap_or_else(|| self.affordable(BUDGET, FEWEST));
         let (scores, steps) = (self.scores(particles)?, || self.trials.iter().map(|trial| trial.steps));
