@@ -120,7 +120,7 @@ fn greedy_episodes_of_two_items_are_the_reference_engines() {
 
 #[test]
 fn more_items_of_unlike_means_are_sampled_as_on_the_reference_engine() {
-    let priors = [0.0, 0.21].map(|mean| Gaussian::new(mean, 0.7, 2.0).unwrap());
+    let priors = [0.0, 0.21, -0.13, 0.08, -0.3].map(|mean| Gaussian::new(mean, 0.7, 2.0).unwrap());
     let [three, five] =
         [3, 5].map(|items| Selection::new(priors[..items].to_vec(), Costs::new(0.01, 0.02).unwrap(), 15).unwrap());
     let (optimal, pairwise) = (GaussianOptimum::new(&three).unwrap(), Pairwise::new(&five).unwrap());

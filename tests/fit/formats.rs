@@ -119,7 +119,8 @@ fn a_recovery_and_a_figure_open() {
 #[test]
 fn a_hierarchy_opens_whole_and_keeps_its_numbers() {
     let (fit, expected) = (Fit::load(saved("2/hierarchy")).unwrap(), json_in("2/hierarchy/fit.json"));
-    let loaded = serde_json::to_value(&fit).unwrap();
+    // Draws are single precision, which only text writes as it was read.
+    let loaded: Value = serde_json::from_str(&serde_json::to_string(&fit).unwrap()).unwrap();
     assert!(expected.as_object().unwrap().iter().all(|(field, value)| field == "format" || loaded[field] == *value));
     let resumed = resume("2/hierarchy").0;
     assert!(fit.estimates().iter().all(|estimate| resumed["estimates"][&estimate.name]["mean"] == estimate.mean));

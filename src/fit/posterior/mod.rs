@@ -37,6 +37,7 @@ use widening::Pulls;
 /// The sweeps between a hierarchy's draws at first, and the most that they double to while the chains disagree.
 const SWEEPS: usize = 8;
 const MAX_SWEEPS: usize = 64;
+const BLUR_DRAWS: usize = 500;
 
 /// How much to sample.
 #[derive(Clone, Copy)]
@@ -120,6 +121,17 @@ impl<'a> Emulated<'a> {
                 > places.ncols()
         };
         self.emulators.iter().zip(places).map(strays).collect()
+    }
+
+    /// How far the points, and not the data, limit the pooled estimates: the largest ratio of their variances.
+    pub fn blur(&self, seed: u64) -> f64 {
+        let pooled = self.pooled();
+        let draws = pooled.draw(BLUR_DRAWS, Purpose::Estimating, &mut SimRng::new(seed));
+        let mut pulls = Pulls::on(&draws, self.tabled.analysis.clusters.len(), self.points);
+        for (block, emulator) in pooled.blocks.iter().zip(&self.emulators) {
+            pulls.add(emulator, &emulator.terms(&pooled.places(block, &draws)), block.clusters.keys().copied());
+        }
+        pulls.blur()
     }
 
     pub fn posterior(&self, effort: Effort, seed: u64) -> Result<Posterior> {

@@ -40,21 +40,32 @@ impl Pulls {
     }
 
     /// The draws, stretched about their mean to the whole error. So many means were `estimated` from the clusters.
-    pub fn widened(mut self, estimated: usize) -> DMatrix<f64> {
-        let (clusters, mean) = (self.of_clusters.ncols() as f64, self.of_clusters.column_mean());
-        self.of_clusters.column_iter_mut().for_each(|mut pull| pull -= &mean);
-        let freedom = (clusters - estimated as f64).max(1.0);
-        let between =
-            &self.of_clusters * self.of_clusters.transpose() * (clusters / freedom * caution(freedom).powi(2));
-        let sampling = match self.of_clusters.ncols() {
-            1 => DMatrix::identity(between.nrows(), between.nrows()),
-            // No subject moves what the prior holds, so the prior's share of the width is added.
-            _ => map_eigenvalues(between + self.cloud.shape.tr_mul(&self.cloud.shape), |own| own.max(NARROWEST)),
-        };
-        let whole = sampling + &self.of_points * self.of_points.transpose();
+    pub fn widened(self, estimated: usize) -> DMatrix<f64> {
+        let whole = self.of_sampling(estimated) + &self.of_points * self.of_points.transpose();
         let mut draws = &self.cloud.shape * map_eigenvalues(whole, f64::sqrt) * self.standard;
         draws.column_iter_mut().for_each(|mut draw| draw += &self.cloud.centre);
         draws
+    }
+
+    /// The most variance that the points give any coordinate, against what the clusters give it.
+    pub fn blur(&self) -> f64 {
+        let shape = &self.cloud.shape;
+        let (of_points, of_sampling) = (shape * &self.of_points, shape * self.of_sampling(1) * shape.transpose());
+        (0..shape.nrows()).map(|at| of_points.row(at).norm_squared() / of_sampling[(at, at)]).fold(0.0, f64::max)
+    }
+
+    /// The covariance that comes of drawing the clusters, in standard deviations of the draws.
+    fn of_sampling(&self, estimated: usize) -> DMatrix<f64> {
+        let (clusters, mean, mut pulls) =
+            (self.of_clusters.ncols() as f64, self.of_clusters.column_mean(), self.of_clusters.clone());
+        pulls.column_iter_mut().for_each(|mut pull| pull -= &mean);
+        let freedom = (clusters - estimated as f64).max(1.0);
+        let between = &pulls * pulls.transpose() * (clusters / freedom * caution(freedom).powi(2));
+        match self.of_clusters.ncols() {
+            1 => DMatrix::identity(between.nrows(), between.nrows()),
+            // No subject moves what the prior holds, so the prior's share of the width is added.
+            _ => map_eigenvalues(between + self.cloud.shape.tr_mul(&self.cloud.shape), |own| own.max(NARROWEST)),
+        }
     }
 }
 

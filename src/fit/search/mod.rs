@@ -32,6 +32,9 @@ use std::ops::Range;
 const SPARE_DRAWS: usize = 24;
 /// The widest step between values of the swept parameter, in widths of its range.
 const WIDEST_SWEEP: f64 = 0.3;
+/// The most variance that the points may add to an estimate, against that of the data, if scores are exact and if not.
+const EXACT_BLUR: f64 = 0.01;
+const NOISY_BLUR: f64 = 2.0;
 
 pub(crate) struct Searcher<'a> {
     pub space: &'a Space,
@@ -67,7 +70,7 @@ impl Searcher<'_> {
             let guides = self.guides_of(round, size);
             let (positions, strays) = self.explore(&guides, &points, round, size);
             let has_settled = round >= ROUNDS && !strays && !self.misses(&guides, &points, last);
-            if has_settled || round == most {
+            if round == most || has_settled && !self.is_blurred(&guides, &points) {
                 return Ok(Searched { points, has_settled });
             }
             self.score_round(positions, &mut points)?;
@@ -138,6 +141,15 @@ impl Searcher<'_> {
             position
         };
         ((0..size).map(position).collect(), is_most(&strays))
+    }
+
+    /// Whether more points would sharpen most pooled estimates.
+    fn is_blurred(&self, guides: &[&Tabled<'_>], points: &[Rows]) -> bool {
+        let most = if self.objective.is_exact() { EXACT_BLUR } else { NOISY_BLUR };
+        let is_blurred = |guide: &&Tabled<'_>| {
+            !guide.analysis.is_hierarchical && Emulated::new(guide, points, self.space).blur(self.seed) > most
+        };
+        is_most(&guides.par_iter().map(is_blurred).collect::<Vec<_>>())
     }
 
     /// Whether the emulators of the earlier points mostly fail to foresee the last round.

@@ -4,7 +4,7 @@ use crate::{
     error::Result,
     fit::{
         layout::{Analysis, Place},
-        likelihood::{OutcomeScores, Scorer, Simulation},
+        likelihood::{OutcomeScores, SEARCH_BUDGET, Scorer, Simulation},
         points::{Point, Scored, Tabled},
         scoring::Precision,
         space::Space,
@@ -70,6 +70,11 @@ impl<'a> Objective<'a> {
 
     pub fn columns(&self) -> usize {
         self.columns
+    }
+
+    /// Whether no score is simulated.
+    pub fn is_exact(&self) -> bool {
+        self.sources.iter().all(|source| source.scorer.simulations(SEARCH_BUDGET) == 0)
     }
 
     pub fn score(&self, point: Point, seed: u64) -> Result<Scored> {
