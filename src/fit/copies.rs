@@ -2,7 +2,7 @@
 
 use super::{Fingerprint, SavedScale};
 use crate::{
-    data::{read_saved, write_trials},
+    data::read_saved,
     error::{Error, Result},
     trial::Dataset,
 };
@@ -13,9 +13,12 @@ pub(crate) fn copy_path(folder: &Path, dataset: usize) -> PathBuf {
 }
 
 /// Writes each of `datasets` that `folder` lacks.
+#[cfg(feature = "report")]
 pub(crate) fn save_copies(folder: &Path, datasets: &[Dataset]) -> Result<()> {
     let paths = datasets.iter().enumerate().map(|(index, dataset)| (copy_path(folder, index), dataset));
-    paths.filter(|(path, _)| !path.exists()).try_for_each(|(path, one)| write_trials(path, std::slice::from_ref(one)))
+    paths
+        .filter(|(path, _)| !path.exists())
+        .try_for_each(|(path, one)| crate::data::write_trials(path, std::slice::from_ref(one)))
 }
 
 /// The `known` data sets in `folder`, on the `scales` that were saved with them.

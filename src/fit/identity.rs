@@ -47,6 +47,7 @@ impl Identity {
         self
     }
 
+    #[cfg(feature = "report")]
     pub(crate) fn is_timed(&self) -> bool {
         self.settings.get(NON_DECISION) == Some(&Value::Bool(true))
     }

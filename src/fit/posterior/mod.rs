@@ -131,7 +131,8 @@ impl<'a> Emulated<'a> {
         for (block, emulator) in pooled.blocks.iter().zip(&self.emulators) {
             pulls.add(emulator, &emulator.terms(&pooled.places(block, &draws)), block.clusters.keys().copied());
         }
-        pulls.blur()
+        let axes = (0..self.space.axes()).chain(pooled.contrasts.iter().map(|contrast| contrast.axis));
+        pulls.blur(axes.map(|axis| self.emulators[0].cloud().width(axis)))
     }
 
     pub fn posterior(&self, effort: Effort, seed: u64) -> Result<Posterior> {

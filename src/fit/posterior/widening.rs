@@ -47,11 +47,14 @@ impl Pulls {
         draws
     }
 
-    /// The most variance that the points give any coordinate, against what the clusters give it.
-    pub fn blur(&self) -> f64 {
+    /// The most variance that the points give any coordinate, against what the clusters give it. Beyond the
+    /// `widths` of the points' own cloud no pull is linear, so the clusters count for no more.
+    pub fn blur(&self, widths: impl Iterator<Item = f64>) -> f64 {
         let shape = &self.cloud.shape;
         let (of_points, of_sampling) = (shape * &self.of_points, shape * self.of_sampling(1) * shape.transpose());
-        (0..shape.nrows()).map(|at| of_points.row(at).norm_squared() / of_sampling[(at, at)]).fold(0.0, f64::max)
+        let ratio =
+            |(at, width): (usize, f64)| of_points.row(at).norm_squared() / of_sampling[(at, at)].min(width * width);
+        widths.enumerate().map(ratio).fold(0.0, f64::max)
     }
 
     /// The covariance that comes of drawing the clusters, in standard deviations of the draws.

@@ -48,6 +48,7 @@ pub struct Difference {
 
 impl Fit {
     /// The same fit, with the fingerprints that its `datasets` have today.
+    #[cfg(feature = "report")]
     pub(crate) fn with_fingerprints_of(&self, datasets: &[Dataset]) -> Self {
         Self { datasets: datasets.iter().map(Fingerprint::of).collect(), ..self.clone() }
     }

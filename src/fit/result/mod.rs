@@ -11,6 +11,7 @@ mod verdict;
 
 pub use assessment::{DatasetScore, Halves};
 pub use compare::{Comparison, Difference, compare};
+#[cfg(feature = "report")]
 pub(crate) use compare::{compare_as_scored, difference};
 pub use estimate::{Effect, ParameterEstimate, Side};
 pub use inferred::Draws;
