@@ -19,7 +19,9 @@ from ._frames import FrameFile, is_frame
 from ._native import InputError, ModelError
 from ._watch import Watch
 
-_native.set_program([sys.executable, "-m", "metamdp"])
+# With -m, a folder named metamdp where the job starts would hide the package.
+_START = "import sys; sys.path = list(filter(None, sys.path)); from metamdp.__main__ import main; sys.exit(main())"
+_native.set_program([sys.executable, "-c", _START])
 
 Flags = dict[str, dict[str, Any]]
 

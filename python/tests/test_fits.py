@@ -82,12 +82,15 @@ def test_ctrl_c_stops_a_fit_that_then_resumes(study: pd.DataFrame, pooled: mm.Fi
             if (out / "trials-1.csv").exists():
                 return os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell starts background jobs with the signal ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     try:
         with pytest.raises(KeyboardInterrupt):
             mm.fit(study, **TINY, range={"theta": (0, 1)}, out=out)
     finally:
         ended.set()
+        signal.signal(signal.SIGINT, handler)
     assert not (out / "fit.json").exists()
     assert mm.fit(study, **TINY, range={"theta": (0, 1)}, out=out).to_dict() == pooled.to_dict()
 

@@ -33,7 +33,7 @@ BAD_INPUT = [
     (lambda: mm.Table([0, 1], [0.5, 0.5], [[1], [0.5, 0.5]]), "`likelihood` must be an array"),
     (lambda: mm.Table.from_scipy(stats.gamma, stats.poisson), "`prior` needs parameters"),
     (lambda: mm.Table.from_scipy(stats.norm(), stats.poisson), "no distribution for the value -4.5"),
-    (lambda: mm.read(pd.DataFrame({"a": [1]})), "Its header has: a"),
+    (lambda: mm.read(pd.DataFrame({"a": [1]})), "Its header .* has: a"),
     (lambda: mm.filter([1, 2, np.nan, 4]), "row 2"),
 ]
 
