@@ -1,10 +1,7 @@
 //! A built-in model's name and settings, and how the settings that are given become a whole set.
 
 use super::{Form, Problem, SETTINGS, Setting, Settings, Value};
-use crate::{
-    error::{Error, Result},
-    observer::warn,
-};
+use crate::error::{Error, Result};
 use serde::Serialize;
 
 /// A built-in model.
@@ -39,11 +36,6 @@ impl Entry {
     pub(super) fn checked(&self, given: &Settings) -> Result<Settings> {
         let mut checked = Settings::new();
         for (name, value) in &given.0 {
-            // One config file may well serve both of the paper's models.
-            if (self.name, name.as_str()) == ("bernoulli", "sigma") {
-                warn("`sigma` is no setting of the bernoulli model, and is ignored");
-                continue;
-            }
             let setting = self.setting(name)?;
             let clashes = |other: &&&str| given.get(other).is_some() && self.default_of(other).is_some();
             if let Some(other) = setting.replaces.iter().find(clashes) {

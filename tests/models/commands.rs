@@ -78,3 +78,8 @@ fn check_runs_the_laws_of_each_model() {
     cli::refuse(&["check", "--model", "correlated-gaussian", "--covariance", "1,2,2,1"], &["positive semi-definite"]);
     cli::refuse(&["check", "--model", "normal-inverse-gamma", "--prior-alpha", "0.4"], &["--prior-alpha", "mean"]);
 }
+
+#[test]
+fn coins_have_no_noise_to_set() {
+    cli::refuse(&["solve", "--model", "bernoulli", "--sigma", "2"], &["--sigma", "no setting of the bernoulli model"]);
+}
