@@ -2,6 +2,7 @@
 
 mod candidates;
 mod race;
+mod screen;
 mod ucb;
 
 pub use candidates::{bmps_candidates, candidates_over};
@@ -17,6 +18,7 @@ use crate::{
     policy::{GREEDY, Policy},
     rng::SimRng,
 };
+use screen::Screen;
 
 /// What an observer is told that a search is doing.
 const TASK: &str = "Searching for policies";
@@ -42,12 +44,14 @@ pub struct PolicySearch {
     keep: usize,
     effort: f64,
     engine: Engine,
+    is_screened: bool,
 }
 
 impl PolicySearch {
     /// A race for the 80 best greedy policies.
     pub fn new(seed: u64) -> Self {
-        Self { seed, optimizer: Optimizer::Race, beta: GREEDY, keep: 80, effort: 1.0, engine: Engine::Auto }
+        let (optimizer, engine) = Default::default();
+        Self { seed, optimizer, beta: GREEDY, keep: 80, effort: 1.0, engine, is_screened: false }
     }
 
     /// Sets the method that [`optimize`] uses.
@@ -78,6 +82,14 @@ impl PolicySearch {
     #[must_use]
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
+    }
+
+    /// Sets whether the race of [`optimize`] starts from the few hundred candidates that a smooth surface of reward
+    /// favours. That takes a fifth of the rollouts and finds as good a mixture, but needs reward to be smooth in the
+    /// weights, as it is under a softmax.
+    #[must_use]
+    pub fn screened(self, is_screened: bool) -> Self {
+        Self { is_screened, ..self }
     }
 
     /// The number of policies to keep out of so many `candidates`, once the settings are known to be sound.
@@ -115,17 +127,23 @@ pub struct Finalist {
 /// # Ok::<(), metamdp::Error>(())
 /// ```
 pub fn optimize<M: Voi>(mdp: &M, search: PolicySearch) -> Result<Vec<Bmps>> {
-    best_of(mdp, &bmps_candidates(mdp, search.beta, SimRng::subseed(search.seed, u64::MAX))?, search)
+    let candidates = bmps_candidates(mdp, search.beta, SimRng::subseed(search.seed, u64::MAX))?;
+    best_of(mdp, &candidates, search.is_screened.then(|| Screen::new(mdp, &candidates, search)), search)
 }
 
 /// As [`optimize`], for policies over any `features`. `examples/fourth_feature.rs` shows it at work.
 pub fn optimize_over<M: Voi>(mdp: &M, features: &Features<M>, search: PolicySearch) -> Result<Vec<Bmps<Weighted<M>>>> {
-    best_of(mdp, &candidates_over(mdp, features, search.beta, SimRng::subseed(search.seed, u64::MAX))?, search)
+    best_of(mdp, &candidates_over(mdp, features, search.beta, SimRng::subseed(search.seed, u64::MAX))?, None, search)
 }
 
-fn best_of<M: Voi, P: Policy<M> + Clone>(mdp: &M, candidates: &[P], search: PolicySearch) -> Result<Vec<P>> {
+fn best_of<M: Voi, P: Policy<M> + Clone>(
+    mdp: &M,
+    candidates: &[P],
+    screen: Option<Screen>,
+    search: PolicySearch,
+) -> Result<Vec<P>> {
     let finalists = match search.optimizer {
-        Optimizer::Race => race(mdp, candidates, search)?,
+        Optimizer::Race => race::race_after(screen.as_ref(), mdp, candidates, search)?,
         Optimizer::Ucb => ucb(mdp, candidates, search)?,
     };
     Ok(finalists.iter().map(|finalist| candidates[finalist.index].clone()).collect())

@@ -1,6 +1,6 @@
 //! Successive halving on common random numbers.
 
-use super::{Finalist, PolicySearch, TASK, finalists, keep_best, moments_by_candidate};
+use super::{Finalist, PolicySearch, TASK, finalists, keep_best, moments_by_candidate, screen::Screen};
 use crate::{
     engine::{Block, Job, Runner},
     error::Result,
@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 /// The rollouts shared among the candidates still in the race, each round.
 const ROLLOUTS_A_ROUND: f64 = 80_000.0;
+const ROLLOUTS_AFTER_A_SCREEN: f64 = 40_000.0;
 /// The fewest candidates that a heat keeps.
 const KEPT_A_HEAT: usize = 6;
 
@@ -26,33 +27,50 @@ const KEPT_A_HEAT: usize = 6;
 /// Shared worlds tilt all winners the same way, say towards sampling longer. So where many are kept, they
 /// come from separate heats, whose tilts cancel in the mixture.
 pub fn race<M: Voi, P: Policy<M>>(mdp: &M, candidates: &[P], search: PolicySearch) -> Result<Vec<Finalist>> {
+    race_after(None, mdp, candidates, search)
+}
+
+/// As [`race`], among those that a `screen` leaves, if there is one.
+pub(super) fn race_after<M: Voi, P: Policy<M>>(
+    screen: Option<&Screen>,
+    mdp: &M,
+    candidates: &[P],
+    search: PolicySearch,
+) -> Result<Vec<Finalist>> {
     let keep = search.checked_keep(candidates.len())?;
     let runner = Runner::of_gains(mdp, candidates, search.engine)?;
-    run_heats(&runner, mdp.stop_value(&mdp.initial_belief()), candidates.len(), keep, search)
+    run_heats(&runner, screen, mdp.stop_value(&mdp.initial_belief()), candidates.len(), keep, search)
 }
 
 fn run_heats(
     runner: &Runner<'_>,
+    screen: Option<&Screen>,
     stop_at_once: f64,
     candidates: usize,
     keep: usize,
     search: PolicySearch,
 ) -> Result<Vec<Finalist>> {
     let count = (keep / KEPT_A_HEAT).max(1);
+    let (size, rollouts) =
+        screen.map_or((candidates, ROLLOUTS_A_ROUND), |screen| (screen.survivors(keep), ROLLOUTS_AFTER_A_SCREEN));
     let plan = |heat: usize| {
         // One of each run of neighbours, which tend to be alike, so that no heat is stronger than another.
         let is_in = |&index: &usize| (index + SimRng::stream(0, (index / count) as u64).index(count)) % count == heat;
-        let entrants: Vec<usize> = (0..candidates).filter(is_in).collect();
-        let rounds = rounds(entrants.len(), (0..keep).filter(is_in).count(), ROLLOUTS_A_ROUND / count as f64, search);
+        let entrants: Vec<usize> = (0..size).filter(is_in).collect();
+        let rounds = rounds(entrants.len(), (0..keep).filter(is_in).count(), rollouts / count as f64, search);
         (entrants, rounds)
     };
     let heats: Vec<_> = (0..count).map(plan).collect();
-    let ranking = if count == 1 { Vec::new() } else { rounds(keep, keep, ROLLOUTS_A_ROUND / 4.0, search) };
+    let ranking = if count == 1 { Vec::new() } else { rounds(keep, keep, rollouts / 4.0, search) };
     let all_rounds = heats.iter().flat_map(|(_, rounds)| rounds).chain(&ranking);
-    let progress = Progress::start(TASK, all_rounds.map(|round| round.entrants as u64 * round.each).sum());
+    let in_rounds: u64 = all_rounds.map(|round| round.entrants as u64 * round.each).sum();
+    let progress = Progress::start(TASK, screen.map_or(0, Screen::rollouts) + in_rounds);
     let track = Track { runner, progress, seed: search.seed, stop_at_once };
 
-    let run_heat = |(heat, (entrants, rounds)): (usize, (_, Vec<_>))| track.halve(entrants, &rounds, heat);
+    let field = screen.map_or_else(|| Ok((0..size).collect()), |screen| screen.run(&track, keep))?;
+    let run_heat = |(heat, (entrants, rounds)): (usize, (Vec<usize>, Vec<_>))| {
+        track.halve(entrants.into_iter().map(|at| field[at]).collect(), &rounds, heat)
+    };
     let winners = heats.into_par_iter().enumerate().map(run_heat).collect::<Result<Vec<_>>>()?.concat();
     if count == 1 {
         return Ok(winners);
@@ -79,7 +97,8 @@ fn rounds(entrants: usize, keep: usize, rollouts: f64, search: PolicySearch) -> 
         .collect()
 }
 
-struct Track<'a> {
+/// Where candidates are tried.
+pub(super) struct Track<'a> {
     runner: &'a Runner<'a>,
     progress: Progress,
     seed: u64,
@@ -93,17 +112,33 @@ impl Track<'_> {
         let (seed, mut worlds_met) = (SimRng::subseed(self.seed, heat as u64), 0);
         for &Round { each, survivors, .. } in rounds {
             let policies: Vec<usize> = field.iter().map(|&(index, _)| index).collect();
-            let job = |at: u64| Job { policy: policies[(at / each) as usize], stream: worlds_met + at % each };
-            let by_candidate = |first, block: Block| {
-                let scored: Vec<_> = block.expected_gains.iter().zip(&block.episodes).collect();
-                moments_by_candidate(first, each, &scored, |(gain, episode)| self.stop_at_once + *gain - episode.cost)
-            };
-            self.runner.run_within(&self.progress, seed, field.len() as u64 * each, &job, &by_candidate, |parts| {
-                parts.into_iter().for_each(|(position, part)| field[position].1.merge(part));
-            })?;
+            self.measure(&policies, each, seed, &|_| worlds_met, &mut |position, part| field[position].1.merge(part))?;
             worlds_met += each;
             keep_best(&mut field, survivors);
         }
         Ok(finalists(field))
+    }
+
+    /// Runs `policies` in so many worlds `each`, from the `first_world` of its position on. Their rewards are given to
+    /// `add` in parts, with that position.
+    pub fn measure(
+        &self,
+        policies: &[usize],
+        each: u64,
+        seed: u64,
+        first_world: &(dyn Fn(usize) -> u64 + Sync),
+        add: &mut dyn FnMut(usize, Moments),
+    ) -> Result<()> {
+        let job = |at: u64| {
+            let position = (at / each) as usize;
+            Job { policy: policies[position], stream: first_world(position) + at % each }
+        };
+        let by_candidate = |first, block: Block| {
+            let scored: Vec<_> = block.expected_gains.iter().zip(&block.episodes).collect();
+            moments_by_candidate(first, each, &scored, |(gain, episode)| self.stop_at_once + *gain - episode.cost)
+        };
+        self.runner.run_within(&self.progress, seed, policies.len() as u64 * each, &job, &by_candidate, |parts| {
+            parts.into_iter().for_each(|(position, part)| add(position, part));
+        })
     }
 }
