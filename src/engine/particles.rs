@@ -38,14 +38,3 @@ pub(crate) trait ParticleSource: Send + Sync {
     /// A particle at the prior for each of `policies`, a multiple of 16, where the items have these true `values`.
     fn start(&self, values: &[f64], policies: &[u32], rng: &mut SimRng) -> Result<Box<dyn Particles + '_>>;
 }
-
-/// The chance of choosing `item`, where those with the highest of the `means` share it.
-pub(crate) fn chance_of_choice(means: impl Iterator<Item = f64>, item: usize) -> f64 {
-    let (mut best, mut ties, mut own) = (f64::NEG_INFINITY, 0.0, f64::NAN);
-    for (index, mean) in means.enumerate() {
-        ties = if mean > best { 1.0 } else { ties + f64::from(mean == best) };
-        best = best.max(mean);
-        own = if index == item { mean } else { own };
-    }
-    if own == best { 1.0 / ties } else { 0.0 }
-}

@@ -46,6 +46,36 @@ fn the_engines_agree_on_unusual_problems() {
     }
 }
 
+/// Priors that differ by a hair keep many items in the pool of episodes, which the test above holds to the reference.
+#[test]
+fn the_kernel_for_many_alike_items_agrees_with_the_pool() {
+    let costs = Costs::new(0.004, 0.01).unwrap();
+    let ratings = Vec::from_iter((0..40).map(|item| f64::from(item % 5) - 2.5));
+    for (items, sigma, costs, limit, cost, beta) in [
+        (19, 2.6, costs, 199, 0.25, 364.0),
+        (17, 1.0, costs.charge_first_look(true), 60, 0.05, GREEDY),
+        (40, 2.6, costs, 199, 0.4, 150.0),
+        (33, 4.0, costs, 3, 0.1, 5.0),
+    ] {
+        let policy = Bmps::new([0.4, 0.2, 0.4], cost, beta).unwrap();
+        let [many, pool] = [1.0, 1.0 + 1e-6].map(|odd| {
+            let mdp = model(&[vec![(3.0, 1.0); items - 1], vec![(3.0, odd)]].concat(), sigma, costs, limit);
+            let drawn = evaluate(&mdp, &policy, Worlds::Prior, Batch::new(8000, 1)).unwrap();
+            let (scale, mut looks) = (RatingScale::new(-3.0, 1.0).unwrap(), Vec::new());
+            let mut note = |trial: &metamdp::Trial| {
+                looks.push([trial.dwell_ms(4), trial.total_fixation_ms(), trial.ratings()[trial.choice()]]);
+            };
+            Agent::new(mdp, vec![policy], 100.0, scale)
+                .unwrap()
+                .simulate(&ratings[..items], 4000, 2, &mut note)
+                .unwrap();
+            let given = [0, 1, 2].map(|index| Estimate::of(looks.iter().map(|trial| trial[index])));
+            [[drawn.reward, drawn.samples, drawn.fixations], given].concat()
+        });
+        many.into_iter().zip(pool).for_each(|(many, pool)| assert_agrees(&format!("{items} items"), many, pool));
+    }
+}
+
 #[test]
 fn the_engines_give_the_same_fixations() {
     let [fast, plain] = [Engine::Simd, Engine::Reference].map(|engine| {

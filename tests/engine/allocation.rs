@@ -33,9 +33,14 @@ fn longer_episodes_allocate_no_more() {
         rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap(),
         Bmps::new([0.0, 0.5, 0.5], 0.02, 364.0).unwrap(),
     );
-    for (engine, items) in
-        [(Engine::Simd, 2), (Engine::Simd, 3), (Engine::Simd, 9), (Engine::Reference, 2), (Engine::Reference, 3)]
-    {
+    for (engine, items) in [
+        (Engine::Simd, 2),
+        (Engine::Simd, 3),
+        (Engine::Simd, 9),
+        (Engine::Simd, 20),
+        (Engine::Reference, 2),
+        (Engine::Reference, 3),
+    ] {
         let run = |max_samples| {
             let paper = paper_model(items);
             let mdp = Selection::new(paper.priors().to_vec(), paper.costs()[0], max_samples).unwrap();

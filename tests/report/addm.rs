@@ -46,8 +46,11 @@ fn without_a_discount_it_is_the_plain_diffusion_at_any_step() {
 
 #[test]
 fn leaping_agrees_with_taking_every_step() {
-    for ratings in [&[6.0, 4.0][..], &[2.0, 7.0, 5.0], &[1.0, 6.0, -3.0, 6.0, 2.0]] {
-        let model = model(Parameters::new(0.0004, 0.3, 0.04).unwrap(), ratings.len());
+    let plain = Parameters::new(0.0004, 0.3, 0.04).unwrap();
+    let biased = plain.with_eta(2.0).unwrap().with_collapse(0.6).unwrap().with_start(-0.4).unwrap();
+    let (three, five) = ([2.0, 7.0, 5.0], [1.0, 6.0, -3.0, 6.0, 2.0]);
+    for (parameters, ratings) in [(plain, &[6.0, 4.0][..]), (plain, &three), (biased, &three), (plain, &five)] {
+        let model = model(parameters, ratings.len());
         let fast = simulate(&model, ratings, 40_000, 1);
         let plain = simulate(&model.engine(Engine::Reference), ratings, 12_000, 2);
         assert_agrees("time", mean_time(&fast), mean_time(&plain));
@@ -55,6 +58,14 @@ fn leaping_agrees_with_taking_every_step() {
             assert_agrees("choices", share(&fast, holds), share(&plain, holds));
         }
     }
+}
+
+#[test]
+fn a_trial_is_the_same_whichever_others_walk_beside_it() {
+    let model = model(Parameters::PUBLISHED, 3);
+    let [few, many] = [21, 2100].map(|count| simulate(&model, &[2.0, 7.0, 5.0], count, 1));
+    assert_eq!(few, many[..21]);
+    assert_ne!(few, many[2048..][..21]);
 }
 
 /// Fixations of a model that never reaches the bound.

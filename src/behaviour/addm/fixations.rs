@@ -141,6 +141,7 @@ fn nearest(pool: &[(f64, f64)], key: f64) -> &[(f64, f64)] {
 }
 
 /// Where the eyes have been in one trial.
+#[derive(Clone)]
 struct Gaze {
     /// The items from best to worst, ties in position order, and each item's place among them.
     order: Vec<usize>,
@@ -180,6 +181,7 @@ impl Gaze {
 }
 
 /// Draws the fixations of trials that share their ratings.
+#[derive(Clone)]
 pub(super) struct Scanner<'a> {
     targets: &'a HashMap<Situation, Vec<usize>>,
     durations: Vec<[&'a [(f64, f64)]; 3]>,

@@ -21,9 +21,11 @@ mod closing;
 mod decision;
 mod design;
 mod fixations;
+mod leaps;
 mod likelihood;
 mod simulator;
 mod sines;
+mod walk;
 
 pub use design::every_combination;
 pub use fixations::FixationProcess;

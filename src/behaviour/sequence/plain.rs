@@ -2,7 +2,7 @@
 
 use crate::{
     behaviour::Agent,
-    engine::particles::{ParticleSource, Particles, Quantity, chance_of_choice},
+    engine::particles::{ParticleSource, Particles, Quantity},
     error::{Error, Result},
     mdp::{Action, Belief, Computation, MetalevelMdp, World},
     policy::Policy,
@@ -136,4 +136,15 @@ impl<M: MetalevelMdp, P: Policy<M>> Particles for Cloud<'_, M, P> {
             self.model.agent.mdp().transition(belief, self.model.looks[item], world, rng);
         }
     }
+}
+
+/// The chance of choosing `item`, where those with the highest of the `means` share it.
+fn chance_of_choice(means: impl Iterator<Item = f64>, item: usize) -> f64 {
+    let (mut best, mut ties, mut own) = (f64::NEG_INFINITY, 0.0, f64::NAN);
+    for (index, mean) in means.enumerate() {
+        ties = if mean > best { 1.0 } else { ties + f64::from(mean == best) };
+        best = best.max(mean);
+        own = if index == item { mean } else { own };
+    }
+    if own == best { 1.0 / ties } else { 0.0 }
 }

@@ -2,7 +2,8 @@
 //!
 //! A [`Pool`] holds 128 episodes, one a lane. A step is a series of short passes over the pool,
 //! because a processor overlaps the rounds of a short loop far better than those of a long one. An episode
-//! depends on its seed, stream and policy alone, never on its lane or its neighbours.
+//! depends on its seed, stream and policy alone, never on its lane or its neighbours. Many alike items have
+//! [a kernel of their own](many).
 //!
 //! Whatever touches a vector is `#[inline(always)]` and avoids closures, so that it is compiled for the
 //! instruction set that `dispatch!` picks at run time.
@@ -10,16 +11,17 @@
 mod bounds;
 #[cfg(feature = "data")]
 mod bump;
-pub(super) mod column;
+pub(crate) mod column;
 mod decision;
 mod expected_maximum;
 mod features;
 mod full;
-pub(super) mod math;
+mod many;
+pub(crate) mod math;
 mod particles;
 mod pool;
 mod problem;
-mod random;
+pub(crate) mod random;
 mod record;
 mod sample;
 pub(super) mod softmax;
@@ -41,6 +43,7 @@ use decision::Decision;
 use fearless_simd::{Level, Simd, dispatch};
 use features::Features;
 use full::FullVoi;
+use many::ManyItems;
 use pool::Pool;
 use problem::Problem;
 use record::{Extra, Record};
@@ -48,7 +51,7 @@ use sample::Actions;
 
 /// The offer of this engine for Gaussian items, whose parameters `describe` gives.
 pub(crate) fn offer<I: ItemBelief>(request: ItemRequest<'_, I>, describe: fn(&I) -> Prior) -> Offer<'_> {
-    let start = move || Ok(Box::new(Problem::new(&request, describe)?) as _);
+    let start = move || Problem::new(&request, describe).map(ManyItems::or_pool);
     Offer::new(Engine::Simd, "it is the fastest for BMPS on Gaussian items", start)
 }
 

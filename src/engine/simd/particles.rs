@@ -6,13 +6,13 @@
 use super::{
     column::WIDTH,
     expected_maximum::{Normal, excess_of_many, excess_of_three, rule},
-    math::{exp2, loss},
+    math::{exp2, loss, masked},
     problem::{Prior, Problem, Truth, Weights},
     random::Key,
     record::Extra,
 };
 use crate::{
-    engine::particles::{ParticleSource, Particles, Quantity, chance_of_choice},
+    engine::particles::{ParticleSource, Particles, Quantity},
     error::{Error, Result},
     item::Costs,
     mdp::BmpsWeights,
@@ -135,6 +135,13 @@ fn set<S: Simd>(column: &mut [f32], group: usize, vector: f32x16<S>) {
     vector.store_slice(&mut column.as_chunks_mut::<WIDTH>().0[group]);
 }
 
+#[inline(always)]
+fn widen<S: Simd>(column: &mut [f64], group: usize, vector: f32x16<S>) {
+    for (wide, &narrow) in column.as_chunks_mut::<WIDTH>().0[group].iter_mut().zip(vector.as_slice()) {
+        *wide = f64::from(narrow);
+    }
+}
+
 impl Lanes<'_> {
     #[inline(always)]
     fn groups(&self) -> std::ops::Range<usize> {
@@ -235,6 +242,26 @@ impl Lanes<'_> {
     }
 
     #[inline(always)]
+    fn chances_on<S: Simd>(&self, simd: S, odds: &[f32], column: &mut [f64]) {
+        for at in self.groups() {
+            widen(column, at, get(simd, odds, at) * get(simd, &self.inverse_total, at));
+        }
+    }
+
+    /// The items with the highest mean share the choice.
+    #[inline(always)]
+    fn choose_on<S: Simd>(&mut self, simd: S, chosen: usize, column: &mut [f64]) {
+        self.rank(simd);
+        for at in self.groups() {
+            let (best, mut ties) = (get(simd, &self.best, at), f32x16::splat(simd, 0.0));
+            for item in &self.items {
+                ties += masked(get(simd, &item.mean, at).simd_eq(best), f32x16::splat(simd, 1.0));
+            }
+            widen(column, at, masked(get(simd, &self.items[chosen].mean, at).simd_eq(best), 1.0 / ties));
+        }
+    }
+
+    #[inline(always)]
     fn sample_on<S: Simd>(&mut self, simd: S, index: usize, [low, high]: [u32; 2]) {
         let (groups, item) = (self.groups(), &mut self.items[index]);
         item.precision += 1.0;
@@ -257,20 +284,13 @@ impl Particles for Lanes<'_> {
 
     fn read(&mut self, quantity: Quantity, column: &mut [f64]) {
         let sigma = self.problem.sigma;
-        let chances = |odds: &[f32], column: &mut [f64]| {
-            for ((chance, odds), inverse_total) in column.iter_mut().zip(odds).zip(&self.inverse_total) {
-                *chance = f64::from(odds * inverse_total);
-            }
-        };
+        let chances =
+            |odds: &[f32], column: &mut [f64]| dispatch!(self.level, simd => self.chances_on(simd, odds, column));
         match quantity {
             Quantity::Stop => chances(&self.stop, column),
             Quantity::GoOn => chances(&self.go_on, column),
             Quantity::Look(item) => chances(&self.items[item].odds, column),
-            Quantity::Choice(item) => {
-                for (lane, chance) in column.iter_mut().enumerate() {
-                    *chance = chance_of_choice(self.items.iter().map(|own| f64::from(own.mean[lane])), item);
-                }
-            }
+            Quantity::Choice(item) => dispatch!(self.level, simd => self.choose_on(simd, item, column)),
             Quantity::Mean(item) => {
                 let (origin, means) = (self.problem.expected_utility(item, 0.0), &self.items[item].mean);
                 column.iter_mut().zip(means).for_each(|(own, &mean)| *own = origin + f64::from(mean) * sigma);

@@ -9,7 +9,7 @@ use crate::{
     error::{Error, Result},
     item::{Costs, ItemBelief, ItemRequest, ItemWorlds},
     math::argmax::maximum,
-    mdp::{BmpsWeights, Detail},
+    mdp::{BmpsWeights, Detail, Episode},
 };
 use std::f64::consts::LOG2_E;
 
@@ -171,11 +171,19 @@ impl Problem {
         item.given[0] + f64::from(mean - item.prior_mean) * self.sigma
     }
 
-    /// A lane's true `value` of `item`, in the model's units.
+    /// The episode that ends in this `choice`, of which a lane has this `mean` and true `value`.
     #[inline(always)]
-    pub fn utility(&self, item: usize, value: f32) -> f64 {
-        let item = &self.items[item];
-        item.given[1] + f64::from(value - item.true_mean) * self.sigma
+    pub fn episode(&self, choice: usize, [mean, value]: [f32; 2], samples: u32, fixations: u32) -> Episode {
+        let (item, switches) =
+            (&self.items[choice], fixations.saturating_sub(u32::from(!self.costs.charges_first_look())));
+        Episode {
+            choice,
+            stop_value: self.expected_utility(choice, mean),
+            utility: item.given[1] + f64::from(value - item.true_mean) * self.sigma,
+            cost: f64::from(samples) * self.costs.sample_cost() + f64::from(switches) * self.costs.switch_cost(),
+            samples: samples as usize,
+            fixations: fixations as usize,
+        }
     }
 }
 

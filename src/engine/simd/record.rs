@@ -50,16 +50,8 @@ impl Record {
     #[inline(always)]
     pub fn stop(&mut self, problem: &Problem, pool: &Pool, lane: usize) {
         let (position, choice) = (pool.position[lane] as usize, choose(pool, lane));
-        let (samples, fixations, costs) = (pool.samples[lane], pool.fixations[lane], problem.costs);
-        let switches = fixations.saturating_sub(u32::from(!costs.charges_first_look()));
-        self.block.episodes[position] = Episode {
-            choice,
-            stop_value: problem.expected_utility(choice, pool.items[choice].mean[lane]),
-            utility: problem.utility(choice, pool.items[choice].value[lane]),
-            cost: f64::from(samples) * costs.sample_cost() + f64::from(switches) * costs.switch_cost(),
-            samples: samples as usize,
-            fixations: fixations as usize,
-        };
+        let chosen = [pool.items[choice].mean[lane], pool.items[choice].value[lane]];
+        self.block.episodes[position] = problem.episode(choice, chosen, pool.samples[lane], pool.fixations[lane]);
         match self.extra {
             Extra::Nothing => {}
             Extra::ExpectedGain => {
