@@ -97,7 +97,7 @@ impl Reporter {
             None => model.simulators(dataset, self.trials, 1, seed)?,
         };
         let simulated = simulators.simulate(study.repeats(), SimRng::subseed(seed, 0))?;
-        let study = study.with_simulated(name, simulated)?;
+        let study = study.with_simulated(name, simulated)?.given_gaze(model.model().roles(dataset).is_given_gaze);
         match &tracer {
             Some(tracer) => study.with_policy(name, &**tracer, seed),
             None => Ok(study),

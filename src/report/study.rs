@@ -28,6 +28,7 @@ pub(super) struct Prediction {
     pub trials: Dataset,
     /// Its place in the palette.
     pub colour: usize,
+    pub is_given_gaze: bool,
 }
 
 /// The trials of all subjects or of one, with each model's.
@@ -74,8 +75,16 @@ impl Study {
             let (simulated, people, items) = (trials.items(), self.people.name(), self.people.items());
             return Err(Error::Data(format!("the trials of {name} have {simulated} items, but {people} has {items}")));
         }
-        self.models.push(Prediction { name, trials, colour: self.models.len() });
+        self.models.push(Prediction { name, trials, colour: self.models.len(), is_given_gaze: false });
         Ok(self)
+    }
+
+    /// Sets whether the model that was added last took its gaze from the people. If so it is left out of the
+    /// measures of gaze alone, which it would seem to predict perfectly.
+    #[must_use]
+    pub fn given_gaze(mut self, is_given: bool) -> Self {
+        self.models.last_mut().into_iter().for_each(|model| model.is_given_gaze = is_given);
+        self
     }
 
     /// Adds the map of how often `agent` samples an item, by its precision and relative mean, on the

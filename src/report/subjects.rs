@@ -50,7 +50,7 @@ pub(super) fn analyse<'a>(study: &'a Study, seed: u64, progress: &Progress) -> R
 fn regressions(measure: &Measure, sample: &Sample) -> Vec<Option<Regression>> {
     let observed = sample.people.iter().flat_map(|trial| measure.observations(trial));
     let (low, high) = observed.fold((f64::MAX, f64::MIN), |(low, high), (x, _)| (low.min(x), high.max(x)));
-    let series = std::iter::once(&sample.people).chain(sample.models.iter().map(|model| &model.1));
+    let series = std::iter::once(&sample.people[..]).chain(measure.simulated_in(sample));
     series.map(|trials| regress(measure, trials, low..=high)).collect()
 }
 

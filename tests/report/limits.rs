@@ -154,3 +154,12 @@ fn totals_and_shares_give_what_sequences_do_and_name_the_rest() {
         }
     }
 }
+
+#[test]
+fn a_model_that_is_given_the_gaze_is_not_drawn_as_predicting_it() {
+    let people = random_people(2, 1);
+    let study = Study::new(people.clone()).with_simulated("Copy", people).unwrap().given_gaze(true);
+    let is_observed = |row: &str| row.starts_with("Copy") && !row.ends_with(" 0");
+    let is_drawn = |name| Measure::named(name).unwrap().table(&study, 1).to_string().lines().any(is_observed);
+    assert!(is_drawn("choice_by_time") && !is_drawn("time_share"));
+}

@@ -148,7 +148,7 @@ const VALUE: &[Measure] = &[
         caption: "The share of a trial's fixation time spent on the left item, by its relative rating.",
         x: (Rating, "Relative rating of left"),
         y: (Mean, "Share of time on left"),
-        needs: Needs::Shares,
+        needs: Needs::OwnShares,
         effect: Some(Rises("Better items get more of the time")),
         observe: observe::time_share,
     },

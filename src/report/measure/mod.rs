@@ -48,6 +48,8 @@ pub struct Measure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Needs {
     Shares,
+    /// Shares that are its own, and were not given to a model.
+    OwnShares,
     Totals,
     Sequence,
     SequenceOfThree,
@@ -111,7 +113,7 @@ impl Measure {
 
     fn applies(&self, gaze: Gaze, items: usize) -> bool {
         match self.needs {
-            Needs::Shares => true,
+            Needs::Shares | Needs::OwnShares => true,
             Needs::Totals => gaze <= Gaze::Totals,
             Needs::Sequence => gaze == Gaze::Sequences,
             Needs::SequenceOfThree => gaze == Gaze::Sequences && items == 3,
@@ -177,8 +179,14 @@ impl Measure {
         let Some(bins) = self.bins(sample) else { return Vec::new() };
         let tally = |trials: &[&Trial]| Tally::of(trials.iter().flat_map(|trial| self.observations(trial)), &bins);
         let units: Vec<Tally> = curve::resampling_units(&sample.people).iter().map(|unit| tally(unit)).collect();
-        let models = sample.models.iter().map(|(_, trials)| tally(trials).curve(self.y.0, &bins));
+        let models = self.simulated_in(sample).map(|trials| tally(trials).curve(self.y.0, &bins));
         std::iter::once(curve::bootstrap(&units, self.y.0, &bins, seed)).chain(models).collect()
+    }
+
+    /// Each model's trials, or none if they only repeat what this measures.
+    pub(super) fn simulated_in<'a>(&self, sample: &'a Sample<'_>) -> impl Iterator<Item = &'a [&'a Trial]> {
+        let of_gaze = self.needs == Needs::OwnShares;
+        sample.models.iter().map(move |(model, trials)| if of_gaze && model.is_given_gaze { &[] } else { &trials[..] })
     }
 
     fn bins(&self, sample: &Sample) -> Option<EqualBins> {
