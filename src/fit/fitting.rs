@@ -82,8 +82,9 @@ impl<'a> Fitting<'a> {
         }
         let layout = Layout::new(datasets, &settings, &space, |_, trial| settings.trials.contains(trial))?;
         let times = point_factor(&scorers(&scorings, &settings)?);
-        let settings = settings.planned(&space, layout.blocks().count(), times)?;
-        settings.check_table(&space, layout.analyses.iter().map(Analysis::columns).sum())?;
+        let columns = layout.analyses.iter().map(Analysis::columns).sum();
+        let settings = settings.planned(&space, [layout.blocks().count(), columns], times)?;
+        settings.check_table(&space, columns)?;
         Ok(Self { model, identity: scorings[0].identity()?, datasets, settings, space, scorings, layout })
     }
 

@@ -130,6 +130,12 @@ impl Parameter {
         if shift == 0.0 { value } else { scale.value(scale.place(value) + shift).max(lowest).min(highest) }
     }
 
+    /// A value inside the range but off its middle, where a change to the model is less likely to cancel. Saved
+    /// fingerprints depend on it.
+    pub(crate) fn off_centre(&self) -> f64 {
+        self.low + 0.37 * (self.high - self.low)
+    }
+
     /// Only what a job saves of it.
     pub(crate) fn as_saved(&self) -> Self {
         Self { meaning: String::new(), default: None, note: None, ..self.clone() }

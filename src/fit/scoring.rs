@@ -78,7 +78,7 @@ impl<'a> Scoring<'a> {
         let simulator = move |values: &[f64], seed| model.simulator(values, dataset, seed);
         match is_given_gaze {
             true => Box::new(GivenGaze::new(dataset, self.outcomes.clone(), simulator)),
-            false => Box::new(Direct { outcomes: self.outcomes.clone(), simulator }),
+            false => Box::new(Direct { dataset, outcomes: self.outcomes.clone(), simulator }),
         }
     }
 
@@ -89,9 +89,7 @@ impl<'a> Scoring<'a> {
     }
 
     fn fingerprint(&self) -> Result<Identity> {
-        // Off the middle, where a change to the model is less likely to cancel.
-        let inside = |parameter: &Parameter| parameter.low + 0.37 * (parameter.high - parameter.low);
-        let values: Vec<f64> = self.model.parameters().iter().map(inside).collect();
+        let values: Vec<f64> = self.model.parameters().iter().map(Parameter::off_centre).collect();
         let (simulator, mut numbers) = (self.model.simulator(&values, self.dataset, 0)?, values.clone());
         for (seed, real) in (0..).zip(self.dataset.trials().iter().take(FINGERPRINT_TRIALS)) {
             numbers.extend(self.model.exact_log_likelihood(&values, real));
@@ -120,7 +118,7 @@ pub(super) fn prepare<'a>(
 
 /// For each data set, the scorer that a search with these `settings` climbs.
 pub(super) fn scorers<'a>(scorings: &[Scoring<'a>], settings: &FitSettings) -> Result<Vec<Box<dyn Scorer + 'a>>> {
-    scorings.iter().map(|scoring| scoring.scorer(settings.method.as_deref())).collect()
+    scorings.iter().map(|scoring| Ok(settings.readied(scoring.scorer(settings.method.as_deref())?))).collect()
 }
 
 /// How many times the usual number of points all of `scorers` ask for.
@@ -129,6 +127,14 @@ pub(super) fn point_factor(scorers: &[Box<dyn Scorer + '_>]) -> usize {
 }
 
 impl FitSettings {
+    /// `scorer`, ready for the search. One that is the paper's, or whose simulations are given, keeps its precision.
+    pub(super) fn readied<'a>(&self, mut scorer: Box<dyn Scorer + 'a>) -> Box<dyn Scorer + 'a> {
+        if self.widens() && self.simulations.is_none() {
+            scorer.expect_smoothing();
+        }
+        scorer
+    }
+
     /// That of each point of a search.
     pub(super) fn precision(&self) -> Precision {
         Precision { simulations: self.simulations, quick: self.quick, budget: SEARCH_BUDGET }
@@ -148,6 +154,7 @@ pub(crate) struct Precision {
 impl Precision {
     /// The count for `scorer`, once it has its trials.
     pub fn count(self, scorer: &dyn Scorer) -> usize {
-        self.simulations.unwrap_or(scorer.simulations(self.budget).div_ceil(if self.quick { QUICK } else { 1 }))
+        let count = scorer.simulations(self.budget).div_ceil(if self.quick { QUICK } else { 1 });
+        self.simulations.unwrap_or(count.max(scorer.fewest_simulations()))
     }
 }

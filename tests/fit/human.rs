@@ -64,3 +64,18 @@ fn a_quick_fit_predicts_held_out_trials_far_above_chance() {
     let published = number(&reference_json("likelihood.json")["datasets"][0]["odd"]["log_likelihood"]);
     assert!(number(&fit["log_likelihood"]["test"]) > published - 60.0, "{fit}");
 }
+
+#[test]
+#[ignore = "needs the human data"]
+fn every_model_describes_the_monkeys_by_default() {
+    let (shares, out) = (human_data("monkey_gaze_shares/data.csv"), tempfile::tempdir().unwrap());
+    for model in ["optimal-sampling", "addm", "glam"] {
+        let [shares, out] = [shares.clone(), out.path().join(model)].map(|path| path.display().to_string());
+        let fit = json(&["fit", &shares, "--model", model, "--quick", "--seed", "1", "--out", &out]);
+        assert!(fit["failure"].is_null(), "{fit}");
+    }
+    // Only GLAM is fitted to the times themselves. The summary's last bin leaves the others' long tails free.
+    let predicted = json(&["predict", "--fit", out.path().join("glam").to_str().unwrap(), "--seed", "1"]);
+    let [monkeys, glam] = ["human", "model"].map(|who| number(&predicted["datasets"][0][who]["mean_rt_ms"]));
+    assert_relative_eq!(glam, monkeys, max_relative = 0.05);
+}

@@ -14,6 +14,7 @@ mod formats;
 mod human;
 mod likelihood;
 mod own_model;
+mod ridge;
 mod rivals;
 mod safety;
 mod scales;

@@ -63,6 +63,23 @@ fn the_rest_of_a_response_time_is_measured_and_simulated() {
 }
 
 #[test]
+fn fast_trials_without_fixations_get_shorter_samples_and_the_addm_fits_their_looks() {
+    let study = Study::new();
+    let predict = |rt_ms: f64, flags: &[&str]| {
+        let trial =
+            |id: u8| Trial::from_shares(&[id.into(), 4.0], 1, &[0.4, 0.6], rt_ms).unwrap().labelled("a", id.into());
+        let path = study.path(&format!("{rt_ms}.csv"));
+        write_trials(&path, &[Dataset::new("shares", (0..8).map(trial).collect()).unwrap()]).unwrap();
+        json(&[&["likelihood", &path, "--simulations", "50"], flags].concat())
+    };
+    let notes = |rt_ms, flags| predict(rt_ms, &words(flags))["notes"].to_string();
+    assert!(notes(700.0, "--policy index").contains("A sample lasts 25 ms"));
+    assert!(!notes(1500.0, "--policy index").contains("A sample lasts"));
+    assert!(!notes(700.0, "--policy index --sample-ms 100").contains("A sample lasts"));
+    assert_eq!(predict(700.0, &["--model", "addm"])["parameters"]["fixation_ms"], 400.0);
+}
+
+#[test]
 fn reweighting_adds_the_non_decision_time_as_plain_simulation_does() {
     let study = Study::new();
     let [design, trials] = ["design.csv", "shares.csv"].map(|name| study.path(name));
@@ -104,7 +121,7 @@ fn shares_give_back_the_non_decision_time_and_compare_finds_the_model_that_made_
         assert_eq!(compared["scored_on"], "choice and time, given the gaze");
         assert_eq!(compared["fits"][1]["predicts"], "choice and time");
         if maker == 0 {
-            assert_recovers(&fitted, &[("non_decision_ms", 600.0, 40.0)]);
+            assert_recovers(&fitted, &[("non_decision_ms", 600.0, 40.0), ("fixation_ms", 400.0, 60.0)]);
             let predicted = &json(&["predict", "--fit", &addm, "--repeats", "2", "--seed", "1"])["datasets"][0];
             let [people, model] = ["human", "model"].map(|who| number(&predicted[who]["mean_rt_ms"]));
             assert_abs_diff_eq!(model / people, 1.0, epsilon = 0.05);

@@ -1,15 +1,21 @@
 //! The summary likelihood by plain simulation, which serves every model.
 
 use super::{Observation, Outcomes, Scorer, Simulation, log_frequencies};
-use crate::{error::Result, fit::parameter::Values, math::stats::Estimate, trial::Simulator};
+use crate::{
+    error::Result,
+    fit::parameter::Values,
+    math::stats::Estimate,
+    trial::{Dataset, Simulator},
+};
 
 /// Counts the cells that a simulator lands in. `simulator` makes one for some values and a seed.
-pub(crate) struct Direct<F> {
+pub(crate) struct Direct<'a, F> {
+    pub dataset: &'a Dataset,
     pub outcomes: Outcomes,
     pub simulator: F,
 }
 
-impl<F: Fn(&[f64], u64) -> Result<Box<dyn Simulator>> + Send + Sync> Scorer for Direct<F> {
+impl<F: Fn(&[f64], u64) -> Result<Box<dyn Simulator>> + Send + Sync> Scorer for Direct<'_, F> {
     fn method(&self) -> &str {
         "direct"
     }
@@ -29,6 +35,10 @@ impl<F: Fn(&[f64], u64) -> Result<Box<dyn Simulator>> + Send + Sync> Scorer for 
 
     fn simulations(&self, budget: usize) -> usize {
         self.outcomes.affordable(budget)
+    }
+
+    fn expect_smoothing(&mut self) {
+        self.outcomes.pool_sets_of(self.dataset);
     }
 
     fn cells(&self) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! Likelihoods: the [`Scorer`] that every fit climbs, and those that any model can have.
 
 mod cells;
+mod classes;
 mod direct;
 mod exact;
 mod given_gaze;

@@ -1,6 +1,6 @@
 //! The probabilities that a likelihood needs, and their estimation by direct simulation.
 
-use super::{Bins, Observation, Summary, censoring_ms};
+use super::{Bins, Observation, Summary, censoring_ms, classes::Classes, summary::MAX_RANKED_ITEMS};
 use crate::{
     error::{Error, Result, within},
     fit::parameter::{NON_DECISION, Values},
@@ -20,6 +20,14 @@ pub(crate) const SEARCH_BUDGET: usize = 250_000;
 /// Trials simulated directly for a data set's final score.
 pub(crate) const FINAL_BUDGET: usize = 6_000_000;
 
+/// With more sets of ratings than this, a search pools them into classes.
+const MOST_SETS_APART: usize = 70;
+/// How often the trials are halved for those: with up to three items, and with more. There the ratings tell less of a
+/// trial's cell, and the noise of smaller classes would hide a flat ridge.
+const CLASS_DEPTHS: [u32; 2] = [5, 3];
+/// What classes divide a budget by. Each still has more simulations than a set would have had.
+const CLASS_SAVING: usize = 4;
+
 /// The non-decision time that this `share` of trials stay below. It is even within a quarter of `mean_ms`.
 pub(crate) fn lag_ms(mean_ms: f64, share: f64) -> f64 {
     mean_ms * (0.75 + 0.5 * share)
@@ -35,8 +43,12 @@ pub struct Outcomes {
     censoring_ms: Option<f64>,
     /// Where the data's times are response times, the mean of what is added to a simulated trial's.
     non_decision_ms: Option<f64>,
+    /// If present, the trials of a class count as one set.
+    classes: Option<Arc<Classes>>,
     pub(crate) sets: Vec<RatingSet>,
     set_of: HashMap<Vec<u64>, usize>,
+    /// The position of each order of ratings among the arrangements of its set.
+    arrangement_of: HashMap<Vec<u64>, usize>,
     count: usize,
 }
 
@@ -64,7 +76,17 @@ impl Outcomes {
         };
         let censoring_ms = censoring_ms(dataset);
         let non_decision_ms = (dataset.gaze() == Gaze::Shares).then_some(0.0);
-        Self { summary, bins, censoring_ms, non_decision_ms, sets: Vec::new(), set_of: HashMap::new(), count: 0 }
+        let (sets, set_of, arrangement_of) = Default::default();
+        Self { summary, bins, censoring_ms, non_decision_ms, classes: None, sets, set_of, arrangement_of, count: 0 }
+    }
+
+    /// Lets like sets of ratings share their simulations, if `dataset` has too many to simulate each well. A summary
+    /// of the user's own may depend on the ratings in any way, so its sets stay apart.
+    pub(super) fn pool_sets_of(&mut self, dataset: &Dataset) {
+        let mut apart = self.clone();
+        let has_many = dataset.trials().iter().any(|trial| apart.add_ratings(trial.ratings()) >= MOST_SETS_APART);
+        let depth = CLASS_DEPTHS[usize::from(dataset.items() > MAX_RANKED_ITEMS)];
+        self.classes = (has_many && self.bins.is_some()).then(|| Arc::new(Classes::of(dataset, depth)));
     }
 
     /// The same outcomes, which on gaze shares add any non-decision time among `values` to the trials that they
@@ -83,6 +105,7 @@ impl Outcomes {
 
     /// The simulations for each rating set that a `budget` for them all allows.
     pub fn affordable(&self, budget: usize) -> usize {
+        let budget = if self.classes.is_some() { budget / CLASS_SAVING } else { budget };
         (budget / self.sets.len().max(1)).clamp(MIN_SIMULATIONS, PAPER_SIMULATIONS)
     }
 
@@ -131,13 +154,19 @@ impl Outcomes {
     pub(super) fn add_ratings(&mut self, ratings: &[f64]) -> usize {
         let mut sorted = ratings.to_vec();
         sorted.sort_by(|a, b| b.total_cmp(a));
-        let number = *self.set_of.entry(sorted.iter().map(|x| x.to_bits()).collect()).or_insert(self.sets.len());
+        let key = match &self.classes {
+            Some(classes) => vec![classes.number(&sorted)],
+            None => sorted.iter().map(|rating| rating.to_bits()).collect(),
+        };
+        let number = *self.set_of.entry(key).or_insert(self.sets.len());
         if number == self.sets.len() {
             self.sets.push(RatingSet { ratings: sorted, trials: 0, cells: Vec::new(), arrangements: Vec::new() });
         }
         let set = &mut self.sets[number];
         set.trials += 1;
-        match set.arrangements.iter_mut().find(|(known, _)| known == ratings) {
+        let bits = ratings.iter().map(|rating| rating.to_bits()).collect();
+        let position = *self.arrangement_of.entry(bits).or_insert(set.arrangements.len());
+        match set.arrangements.get_mut(position) {
             Some((_, trials)) => *trials += 1,
             None => set.arrangements.push((ratings.to_vec(), 1)),
         }

@@ -24,6 +24,11 @@ pub trait Scorer: Send + Sync {
         0
     }
 
+    /// The fewest that even a quick job should have. The log of a rough frequency favours some values over others.
+    fn fewest_simulations(&self) -> usize {
+        0
+    }
+
     /// The probability, or density, of `outcome` in a lapse. If every outcome has one, a share ε of the trials is
     /// put down to lapses, and a log-likelihood may be −∞. Otherwise each must be finite.
     fn chance(&self, _outcome: usize) -> Option<f64> {
@@ -34,6 +39,10 @@ pub trait Scorer: Send + Sync {
     fn cells(&self) -> Option<usize> {
         None
     }
+
+    /// Says, before any trial is added, that a search will smooth the scores of many points. Noise then matters less,
+    /// and the scorer may trade some precision for speed.
+    fn expect_smoothing(&mut self) {}
 
     /// How many times the usual number of points a fit should score, where they are noisy but cheap.
     fn point_factor(&self) -> usize {

@@ -4,7 +4,7 @@ use super::{
     basis::MAX_TERMS,
     cloud::Cloud,
     focus::{COOLEST, Focus, enough_points},
-    regression::Regression,
+    regression::{Heights, Regression},
 };
 use crate::fit::{
     points::{Rows, Tabled},
@@ -16,6 +16,18 @@ use std::ops::Range;
 
 /// The temperature of a focus against the noise. In a cooler one, luck would decide which points score well.
 const WARMTH: f64 = 1.5;
+/// The same for the posterior that further points are drawn from, and for the one that gives the estimates.
+const EXPLORING_WARMTH: f64 = 1.1;
+const RESOLVING_WARMTH: f64 = 0.3;
+/// How far below the best, against the noise, scores still count. With less, the lucky ones would count for more.
+const REACH_OF_NOISE: f64 = 9.0;
+/// How many times too shallow a focus may be for that, before it is worth another fit.
+const SLACK: f64 = 1.3;
+/// The most times that a polynomial is fitted again, and what calls for that: a score that should count so many times
+/// more than it did, and more than faintly.
+const REFITS: usize = 3;
+const REFUTING: f64 = 5.0;
+const FAINT: f64 = 0.02;
 /// How far beyond the core of the basis the polynomial is believed, in standard deviations of the focus.
 const MARGIN: f64 = 1.0;
 /// The standard errors by which a doubtful score is lowered. Across a cliff a polynomial can rise again.
@@ -37,17 +49,42 @@ impl Emulator {
 
     /// Follows the total of `columns` around its best `points`.
     pub fn new(points: &[Rows], columns: &Range<usize>, space: &Space) -> Self {
-        let at = |coolest: f64| {
-            let focus = Focus::new(points, columns, space, coolest);
+        let beside = |noise: f64, heights: &Heights| {
+            let mut focus = Focus::new(points, columns, space, COOLEST.max(WARMTH * noise));
+            focus.floor = focus.floor.max(REACH_OF_NOISE * noise);
             let regression = match points.len() < enough_points(space) {
                 true => Regression::vague(columns.len(), space),
-                false => Regression::new(points, columns, &focus, space),
+                false => Regression::new(points, heights, columns, &focus, space),
             };
             Self { focus, regression }
         };
-        let first = at(COOLEST);
-        let wanted = WARMTH * first.regression.noise;
-        if wanted > 1.15 * first.focus.temperature { at(wanted) } else { first }
+        let mut heights: Heights =
+            points.iter().map(|rows| rows.iter().map(|row| row.total(columns)).collect()).collect();
+        let mut emulator = beside(0.0, &heights);
+        let noise = emulator.regression.noise;
+        for _ in 0..REFITS {
+            let is_too_shallow = REACH_OF_NOISE * noise >= SLACK * emulator.focus.floor;
+            if !emulator.raise(points, &mut heights) && !is_too_shallow {
+                break;
+            }
+            emulator = beside(noise, &heights);
+        }
+        emulator
+    }
+
+    /// Raises the `heights` of the rows to the polynomial, so that a low score counts wherever it refutes a false
+    /// peak. Says whether one does.
+    fn raise(&self, points: &[Rows], heights: &mut Heights) -> bool {
+        let (mut terms, mut is_refuted) = ([0.0; MAX_TERMS], false);
+        for (row, height) in points.iter().flatten().zip(heights.iter_mut().flatten()) {
+            let relevance = |height: f64| self.focus.relevance(&row.position, height);
+            if !self.regression.points.is_empty() && self.fill(&row.position, &mut terms) < self.reach() {
+                let raised = self.regression.value_at(&terms).max(*height);
+                is_refuted |= relevance(raised) > REFUTING * relevance(*height) + FAINT;
+                *height = raised;
+            }
+        }
+        is_refuted
     }
 
     pub(super) fn cloud(&self) -> &Cloud {
@@ -56,7 +93,17 @@ impl Emulator {
 
     /// What to divide the score by, for the next points to close in on the peak and still see through the noise.
     pub(super) fn exploring_temperature(&self) -> f64 {
-        if self.regression.points.is_empty() { 1.0 } else { 0.5 * self.focus.temperature }
+        if self.regression.points.is_empty() {
+            1.0
+        } else {
+            (0.5 * self.focus.temperature).max(EXPLORING_WARMTH * self.regression.noise)
+        }
+    }
+
+    /// What to divide the score by, for a posterior that is no narrower than the points can resolve. At a finer
+    /// scale, the peak's place and curvature would be those of a ripple in their noise.
+    pub(super) fn resolving_temperature(&self) -> f64 {
+        (RESOLVING_WARMTH * self.regression.noise).max(1.0)
     }
 
     /// The emulated log-likelihood. It is lowered where the points leave it in doubt, and falls steeply beyond the
@@ -64,11 +111,10 @@ impl Emulator {
     pub fn score(&self, position: &[f64]) -> f64 {
         let (regression, mut terms) = (&self.regression, [0.0; MAX_TERMS]);
         let radius = self.fill(position, &mut terms);
-        let value: f64 = terms.iter().zip(regression.coefficients.as_slice()).map(|(term, own)| term * own).sum();
         // The inner half of the focus is never short of points, and the error is slow to compute.
         let error = if radius * radius < position.len() as f64 { 0.0 } else { regression.error_at(&terms) };
         let (doubt, excess) = ((error - MISS.max(2.0 * regression.noise)).max(0.0), (radius - self.reach()).max(0.0));
-        value - PESSIMISM * doubt - 2.0 * self.focus.temperature * excess * excess
+        regression.value_at(&terms) - PESSIMISM * doubt - 2.0 * self.focus.temperature * excess * excess
     }
 
     /// The terms at each of `positions`, as columns.

@@ -16,6 +16,8 @@ const MOST: f64 = 80.0;
 const EDGE: f64 = 0.8;
 /// How far below the best a score is twice as noisy, in temperatures.
 const DEPTH: f64 = 2.5;
+/// How far below the best a score counts for half, in temperatures, unless noise reaches further.
+const FLOOR: f64 = 1.5;
 
 /// The points, each weighted by exp(score / temperature).
 pub(super) struct Focus {
@@ -23,6 +25,9 @@ pub(super) struct Focus {
     pub temperature: f64,
     /// The highest score.
     pub top: f64,
+    /// How far below it a score counts for half. A peak is often a narrow, curved ridge, and a polynomial that had to
+    /// follow its slopes far down would miss its crest.
+    pub floor: f64,
 }
 
 /// The fewest points that show the curvature in every direction.
@@ -55,13 +60,13 @@ impl Focus {
         // Too few points rule out little of the ranges, whose own variance is 1/12.
         let unseen = if points.len() < enough_points(space) { 1.0 / (12.0 * count.sqrt()) } else { 0.0 };
         let cloud = Cloud::weighted(&positions, &weights, 0.5 / wanted, &(DMatrix::identity(axes, axes) * unseen));
-        Self { cloud, temperature, top }
+        Self { cloud, temperature, top, floor: FLOOR * temperature }
     }
 
-    /// How much a score at `position` counts, from 1 inside the focus to 0 far outside.
-    pub fn relevance(&self, position: &[f64]) -> f64 {
-        let edge = (position.len() as f64).sqrt() + EDGE;
-        1.0 / (1.0 + (self.cloud.distance(position) / edge).powi(8))
+    /// How much a `score` at `position` counts, from 1 inside the focus to 0 far outside or below it.
+    pub fn relevance(&self, position: &[f64], score: f64) -> f64 {
+        let (edge, depth) = ((position.len() as f64).sqrt() + EDGE, (self.top - score).max(0.0) / self.floor);
+        1.0 / ((1.0 + (self.cloud.distance(position) / edge).powi(8)) * (1.0 + depth.powi(4)))
     }
 
     /// The noise of a `score`, against that of the best. The worse the fit, the more a change of policies moves it.

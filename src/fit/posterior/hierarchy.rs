@@ -16,6 +16,12 @@ use nalgebra::{DMatrix, DVector};
 const SPREAD_PRIOR: f64 = 0.5;
 /// The sweeps in each lesson of warming up, for every coordinate of the population.
 const LESSONS: [usize; 6] = [10, 10, 20, 30, 50, 80];
+/// The lessons and draws of the short chain that finds the crowd, and the sweeps between those draws.
+const CROWD_LESSONS: usize = 3;
+const CROWD_DRAWS: usize = 100;
+const CROWD_SWEEPS: usize = 4;
+/// How many times wider than their posterior the subjects are sought.
+const CROWD_WIDTH: f64 = 1.3;
 /// The ways to redraw a residue: the share of it that is kept, and the standard deviation of what is added. The wide
 /// ones serve subjects whom the normal approximation suits badly.
 const REDRAWS: [(f64, f64); 6] = [(0.0, 1.0), (0.0, 1.0), (0.0, 1.8), (0.7, 0.7), (1.0, 0.4), (1.0, 0.9)];
@@ -73,11 +79,30 @@ impl<'a> Hierarchy<'a> {
 
     /// The sweeps that a chain takes to warm up.
     pub fn warm_up(&self) -> usize {
-        LESSONS.iter().sum::<usize>() * (self.means() + self.varying.len())
+        self.sweeps_in(&LESSONS)
     }
 
     /// A chain that has warmed up from a start of its own. `progress` counts its sweeps.
-    pub fn chain(&self, mut rng: SimRng, progress: &Progress) -> Result<Chain<'_>> {
+    pub fn chain(&self, rng: SimRng, progress: &Progress) -> Result<Chain<'_>> {
+        self.chain_after(&LESSONS, rng, progress)
+    }
+
+    /// Where the subjects may be, as a cloud of states. It is wider than their posterior, lest the points that are
+    /// drawn from it, and so the next posterior, draw ever closer together.
+    pub fn crowd(&self, rng: SimRng) -> Result<Cloud> {
+        let lessons = &LESSONS[..CROWD_LESSONS];
+        let progress = Progress::start("Exploring", (self.sweeps_in(lessons) + CROWD_DRAWS * CROWD_SWEEPS) as u64);
+        let draws = self.chain_after(lessons, rng, &progress)?.run(CROWD_DRAWS, CROWD_SWEEPS, &progress)?;
+        let states = draws.iter().flat_map(|draw| draw.subjects.iter().copied().map(f64::from));
+        let states = DMatrix::from_iterator(self.means(), draws.len() * self.subjects.len(), states);
+        Ok(Cloud::upright(states.column_mean(), &states.column_variance().map(|own| CROWD_WIDTH * own.sqrt())))
+    }
+
+    fn sweeps_in(&self, lessons: &[usize]) -> usize {
+        lessons.iter().sum::<usize>() * (self.means() + self.varying.len())
+    }
+
+    fn chain_after(&self, lessons: &[usize], mut rng: SimRng, progress: &Progress) -> Result<Chain<'_>> {
         let (axes, means, size) = (self.all.space.axes(), self.means(), self.means() + self.varying.len());
         let centres: Vec<_> = self.all.emulators.iter().map(|emulator| emulator.cloud().centre.clone()).collect();
         let middle = DMatrix::from_columns(&centres).column_mean().resize_vertically(size, 0.0);
@@ -94,11 +119,11 @@ impl<'a> Hierarchy<'a> {
         let mut chain =
             Chain { walk, rng, sampled: Sampled { population, means, subjects, residues, standings: Vec::new() } };
         chain.sampled.standings = chain.sampled.standings_in(&chain.sampled.population);
-        for (lesson, sweeps) in LESSONS.into_iter().enumerate() {
+        for (lesson, sweeps) in lessons.iter().enumerate() {
             let draws = chain.run(sweeps * size / 2, 2, progress)?;
             let draws = &draws[draws.len() / 4..];
             chain.walk.learn(&populations(draws));
-            if (1..LESSONS.len() - 1).contains(&lesson) {
+            if (1..lessons.len() - 1).contains(&lesson) {
                 let floor = DMatrix::identity(axes, axes) * 1e-8;
                 let cloud = |places| Cloud::weighted(&places, &DVector::repeat(draws.len(), 1.0), 0.02, &floor);
                 let subject = |(index, own): (usize, &Pooled<'a>)| {

@@ -22,16 +22,16 @@ pub(crate) use focus::enough_points;
 pub(crate) use widening::caution;
 
 use super::{
-    layout::Resampled,
+    layout::{Block, Resampled},
     points::{Rows, Tabled},
     space::Space,
 };
 use crate::{error::Result, observer::Progress, rng::SimRng};
-use cloud::Cloud;
 use hierarchy::{Chain, Draw, Hierarchy, populations, states_of};
 use nalgebra::DMatrix;
 use pooled::{Pooled, Purpose};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use widening::Pulls;
 
 /// The sweeps between a hierarchy's draws at first, and the most that they double to while the chains disagree.
@@ -96,22 +96,19 @@ impl<'a> Emulated<'a> {
 
     /// For each block, so many positions that are worth scoring next, as columns.
     ///
-    /// A subject of a hierarchy is explored under the cloud of all subjects' own posteriors. That is wider than their
-    /// population, whose own posterior would draw the points, and so itself, ever closer together.
-    pub fn explore(&self, count: usize, mut rng: SimRng) -> Vec<DMatrix<f64>> {
-        let is_hierarchical = self.tabled.analysis.is_hierarchical;
-        let parts = if is_hierarchical { Hierarchy::new(self.pooled()).subjects } else { vec![self.pooled()] };
-        let mut draw =
-            |prior| Vec::from_iter(parts.iter().map(|own| own.draw(count, Purpose::Exploring(prior), &mut rng)));
-        let alone = draw(None);
-        let all = DMatrix::from_iterator(alone[0].nrows(), count * parts.len(), alone.iter().flatten().copied());
-        let crowd = Cloud::upright(all.column_mean(), &all.column_variance().map(f64::sqrt));
-        let states = if is_hierarchical { draw(Some(&crowd)) } else { alone };
-        parts
-            .iter()
-            .zip(&states)
-            .flat_map(|(own, states)| own.blocks.iter().map(|block| own.places(block, states)))
-            .collect()
+    /// A subject of a hierarchy is explored with the [crowd](Hierarchy::crowd) as their prior.
+    pub fn explore(&self, count: usize, mut rng: SimRng) -> Result<Vec<DMatrix<f64>>> {
+        let hierarchy = self.tabled.analysis.is_hierarchical.then(|| Hierarchy::new(self.pooled()));
+        let crowd = hierarchy.as_ref().map(|hierarchy| hierarchy.crowd(rng.clone())).transpose()?;
+        let explore = |own: Pooled<'_>| {
+            let states = own.draw(count, Purpose::Exploring(crowd.as_ref()), &mut rng);
+            Vec::from_iter(own.blocks.iter().map(|block| own.places(block, &states)))
+        };
+        Ok(hierarchy
+            .map_or(vec![self.pooled()], |hierarchy| hierarchy.subjects)
+            .into_iter()
+            .flat_map(explore)
+            .collect())
     }
 
     /// For each block, whether most of its `places` from [`explore`](Self::explore) lie beyond its points.
@@ -126,13 +123,33 @@ impl<'a> Emulated<'a> {
     /// How far the points, and not the data, limit the pooled estimates: the largest ratio of their variances.
     pub fn blur(&self, seed: u64) -> f64 {
         let pooled = self.pooled();
-        let draws = pooled.draw(BLUR_DRAWS, Purpose::Estimating, &mut SimRng::new(seed));
-        let mut pulls = Pulls::on(&draws, self.tabled.analysis.clusters.len(), self.points);
-        for (block, emulator) in pooled.blocks.iter().zip(&self.emulators) {
-            pulls.add(emulator, &emulator.terms(&pooled.places(block, &draws)), block.clusters.keys().copied());
-        }
+        let draws = pooled.draw(BLUR_DRAWS, Purpose::Estimating(self.temperature()), &mut SimRng::new(seed));
+        let pulls = self.pulls_on(&draws, |_, _, _| ());
         let axes = (0..self.space.axes()).chain(pooled.contrasts.iter().map(|contrast| contrast.axis));
-        pulls.blur(axes.map(|axis| self.emulators[0].cloud().width(axis)))
+        pulls.blur(axes.map(|axis| self.emulators[0].cloud().width(axis)), self.estimated_means())
+    }
+
+    /// That of a pooled posterior.
+    fn temperature(&self) -> f64 {
+        self.emulators.iter().map(Emulator::resolving_temperature).fold(1.0, f64::max)
+    }
+
+    /// The pulls on `draws` of a pooled posterior. `each` block is shown, with its emulator and its terms at the draws.
+    fn pulls_on(&self, draws: &DMatrix<f64>, mut each: impl FnMut(&Block, &Emulator, DMatrix<f64>)) -> Pulls {
+        let (pooled, mut pulls) =
+            (self.pooled(), Pulls::on(draws, self.tabled.analysis.clusters.len(), self.points, self.temperature()));
+        for (block, emulator) in pooled.blocks.iter().zip(&self.emulators) {
+            let terms = emulator.terms(&pooled.places(block, draws));
+            pulls.add(emulator, &terms, block.clusters.keys().copied());
+            each(block, emulator, terms);
+        }
+        pulls
+    }
+
+    /// The means that the clusters are spread around: one, and another for each level between subjects.
+    fn estimated_means(&self) -> usize {
+        let between = self.tabled.analysis.contrasts.iter().filter(|contrast| !contrast.is_within);
+        1 + BTreeSet::from_iter(between.map(|contrast| (&contrast.column, &contrast.level))).len()
     }
 
     pub fn posterior(&self, effort: Effort, seed: u64) -> Result<Posterior> {
@@ -145,29 +162,23 @@ impl<'a> Emulated<'a> {
 
     fn of_pool(&self, effort: Effort, seed: u64) -> Posterior {
         let (pooled, analysis) = (self.pooled(), self.tabled.analysis);
-        let chain = |chain: usize| {
-            Vec::from(pooled.draw(effort.draws, Purpose::Estimating, &mut SimRng::stream(seed, chain as u64)).data)
-        };
+        let purpose = Purpose::Estimating(self.temperature());
+        let chain = |chain| Vec::from(pooled.draw(effort.draws, purpose, &mut SimRng::stream(seed, chain as u64)).data);
         let numbers = (0..effort.chains).into_par_iter().flat_map_iter(chain).collect();
         let plain =
             DMatrix::from_vec(self.space.axes() + pooled.contrasts.len(), effort.chains * effort.draws, numbers);
 
-        let mut pulls = Pulls::on(&plain, analysis.clusters.len(), self.points);
         let has_scores = effort.is_thorough && analysis.resampled == Resampled::Subjects;
         let mut subject_scores = has_scores.then(|| DMatrix::zeros(analysis.clusters.len(), plain.ncols()));
-        for (block, emulator) in pooled.blocks.iter().zip(&self.emulators) {
-            let terms = emulator.terms(&pooled.places(block, &plain));
-            pulls.add(emulator, &terms, block.clusters.keys().copied());
+        let pulls = self.pulls_on(&plain, |block, emulator, terms| {
             if let Some(scores) = &mut subject_scores {
                 for (own, &cluster) in (emulator.parts().transpose() * terms).row_iter().zip(block.clusters.keys()) {
                     scores.set_row(cluster, &(scores.row(cluster) + own));
                 }
             }
-        }
-        let between = pooled.contrasts.iter().filter(|contrast| !contrast.is_within);
-        let levels = std::collections::BTreeSet::from_iter(between.map(|contrast| (&contrast.column, &contrast.level)));
+        });
         Posterior {
-            draws: pulls.widened(1 + levels.len()),
+            draws: pulls.widened(self.estimated_means()),
             plain,
             varying: Vec::new(),
             subjects: Vec::new(),
@@ -184,7 +195,7 @@ impl<'a> Emulated<'a> {
         let draws = converged_draws(&mut chains, effort)?;
         let plain = populations(&draws);
 
-        let mut pulls = Pulls::on(&plain, 1, self.points);
+        let mut pulls = Pulls::on(&plain, 1, self.points, 1.0);
         for (emulator, places) in self.emulators.iter().zip(hierarchy.places(&draws)) {
             pulls.add(emulator, &emulator.terms(&places), std::iter::empty());
         }
@@ -193,7 +204,7 @@ impl<'a> Emulated<'a> {
 
         let subject = |(index, own): (usize, &Pooled<'_>)| {
             let unpooled =
-                own.draw(200, Purpose::Estimating, &mut SimRng::stream(seed, (effort.chains + index) as u64));
+                own.draw(200, Purpose::Estimating(1.0), &mut SimRng::stream(seed, (effort.chains + index) as u64));
             let states = states_of(index, &draws);
             let states = states.select_columns(&Vec::from_iter((0..states.ncols()).step_by(effort.chains)));
             let between = own.blocks[0].active.iter().copied().filter(|&at| !own.contrasts[at].is_within).collect();

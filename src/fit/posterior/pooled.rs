@@ -36,7 +36,8 @@ pub(super) struct Pooled<'a> {
 /// What draws are for.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
-    Estimating,
+    /// For estimates, with all scores divided by this temperature.
+    Estimating(f64),
     /// For further points, from a flattened posterior. A cloud of states may stand in for the prior.
     Exploring(Option<&'a Cloud>),
 }
@@ -95,7 +96,7 @@ impl Pooled<'_> {
             walk.learn(&visited.columns_range(visited.ncols() / 4..).into_owned());
         }
         walk.is_warming_up = false;
-        run(&mut walk, count, (size + 3) * if matches!(purpose, Purpose::Estimating) { 1 } else { 3 })
+        run(&mut walk, count, (size + 3) * if matches!(purpose, Purpose::Estimating(_)) { 1 } else { 3 })
     }
 }
 
@@ -113,7 +114,7 @@ impl Chain<'_> {
                 return f64::NEG_INFINITY;
             }
             density += match self.purpose {
-                Purpose::Estimating => emulator.score(position),
+                Purpose::Estimating(temperature) => emulator.score(position) / temperature,
                 Purpose::Exploring(_) => emulator.score(position) / emulator.exploring_temperature(),
             };
         }

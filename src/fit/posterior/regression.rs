@@ -20,6 +20,17 @@ const ITERATIONS: usize = 5;
 /// Scores that have no noise are still followed no closer than this share of the temperature.
 const FINEST: f64 = 1e-3;
 
+/// For each row of each point, the score that decides its relevance.
+pub(super) type Heights = Vec<Vec<f64>>;
+
+/// A row that counts.
+struct Weighed<'a> {
+    row: &'a Row,
+    relevance: f64,
+    /// Its relevance, over the variance of its noise against that of the best.
+    weight: f64,
+}
+
 /// One kind of noise: that of the points' means, or of the differences within points.
 struct Stratum {
     /// A column of weighted terms for each observation.
@@ -69,10 +80,10 @@ impl Regression {
         Self { basis, coefficients, parts, noise: 0.0, points: Vec::new(), errors, doubt: DMatrix::zeros(0, 0) }
     }
 
-    pub fn new(points: &[Rows], columns: &Range<usize>, focus: &Focus, space: &Space) -> Self {
-        let relevant = |rows| relevant_rows(rows, focus);
-        let relevant: Vec<Vec<(&Row, f64)>> = points.iter().map(relevant).collect();
-        let count = relevant.iter().map(|rows| rows.iter().map(|row| row.1).fold(0.0, f64::max)).sum();
+    pub fn new(points: &[Rows], heights: &Heights, columns: &Range<usize>, focus: &Focus, space: &Space) -> Self {
+        let relevant =
+            Vec::from_iter(points.iter().zip(heights).map(|(rows, own)| relevant_rows(rows, own, columns, focus)));
+        let count = relevant.iter().map(|rows| most_relevance(rows)).sum();
         let basis = Basis::supported(space.axes(), space.costly_axes(), count);
         let mut strata = gather(&relevant, columns, focus, &basis).map(|all| Stratum::new(all, &basis, columns, focus));
 
@@ -109,7 +120,12 @@ impl Regression {
         Self { basis, coefficients, parts, noise, points, errors, doubt }
     }
 
-    /// The standard error of the polynomial where it has these `terms`.
+    /// The polynomial where it has these `terms`.
+    pub fn value_at(&self, terms: &[f64]) -> f64 {
+        terms.iter().zip(self.coefficients.as_slice()).map(|(term, own)| term * own).sum()
+    }
+
+    /// Its standard error there.
     pub fn error_at(&self, terms: &[f64]) -> f64 {
         let (size, mut sums) = (self.doubt.nrows(), [0.0_f32; MAX_TERMS]);
         for (index, &term) in terms[..size].iter().enumerate() {
@@ -120,24 +136,33 @@ impl Regression {
     }
 }
 
-fn relevant_rows<'a>(rows: &'a Rows, focus: &Focus) -> Vec<(&'a Row, f64)> {
-    rows.iter().map(|row| (row, focus.relevance(&row.position))).filter(|row| row.1 > NEGLIGIBLE).collect()
+fn relevant_rows<'a>(rows: &'a Rows, heights: &[f64], columns: &Range<usize>, focus: &Focus) -> Vec<Weighed<'a>> {
+    let weighed = |(row, &height): (&'a Row, _)| {
+        let relevance = focus.relevance(&row.position, height);
+        Weighed { row, relevance, weight: relevance / focus.noisiness(row.total(columns)).powi(2) }
+    };
+    rows.iter().zip(heights).map(weighed).filter(|own| own.relevance > NEGLIGIBLE).collect()
+}
+
+fn most_relevance(rows: &[Weighed<'_>]) -> f64 {
+    rows.iter().map(|own| own.relevance).fold(0.0, f64::max)
 }
 
 /// The means of the points, and the differences from them.
-fn gather(points: &[Vec<(&Row, f64)>], columns: &Range<usize>, focus: &Focus, basis: &Basis) -> [Gathered; 2] {
+fn gather(points: &[Vec<Weighed<'_>>], columns: &Range<usize>, focus: &Focus, basis: &Basis) -> [Gathered; 2] {
     let (mut means, mut differences) = (Gathered::default(), Gathered::default());
     let mut standard = vec![0.0; focus.cloud.centre.len()];
     for (point, rows) in points.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
         let mut observed = DMatrix::zeros(basis.len() + columns.len(), rows.len());
-        for ((row, _), numbers) in rows.iter().zip(observed.as_mut_slice().chunks_mut(basis.len() + columns.len())) {
+        for (Weighed { row, .. }, numbers) in
+            rows.iter().zip(observed.as_mut_slice().chunks_mut(basis.len() + columns.len()))
+        {
             focus.cloud.standardise(&row.position, &mut standard);
             basis.fill(&standard, numbers);
             numbers[basis.len()..].copy_from_slice(&row.scores[columns.clone()]);
         }
-        let weight = |&(row, relevance): &(&Row, f64)| relevance / focus.noisiness(row.total(columns)).powi(2);
-        let weights = DVector::from_iterator(rows.len(), rows.iter().map(weight));
-        let (mean, most) = (&observed * &weights / weights.sum(), rows.iter().map(|row| row.1).fold(0.0, f64::max));
+        let weights = DVector::from_iterator(rows.len(), rows.iter().map(|own| own.weight));
+        let (mean, most) = (&observed * &weights / weights.sum(), most_relevance(rows));
         means.numbers.extend(&(&mean * (weights.norm_squared() / weights.sum()).sqrt()));
         means.points.push(point);
         means.count += most;
@@ -145,7 +170,7 @@ fn gather(points: &[Vec<(&Row, f64)>], columns: &Range<usize>, focus: &Focus, ba
             differences.numbers.extend(&((row - &mean) * weight.sqrt()));
             differences.points.push(point);
         }
-        differences.count += rows.iter().map(|row| row.1).sum::<f64>() - most;
+        differences.count += rows.iter().map(|own| own.relevance).sum::<f64>() - most;
     }
     [means, differences]
 }

@@ -19,20 +19,28 @@ pub(super) struct Pulls {
     standard: DMatrix<f64>,
     of_clusters: DMatrix<f64>,
     of_points: DMatrix<f64>,
+    /// What the scores were divided by, for the draws.
+    temperature: f64,
 }
 
 impl Pulls {
-    /// None yet, on `draws` that are columns.
-    pub fn on(draws: &DMatrix<f64>, clusters: usize, points: usize) -> Self {
+    /// None yet, on `draws` that are columns, and were made at this `temperature`.
+    pub fn on(draws: &DMatrix<f64>, clusters: usize, points: usize, temperature: f64) -> Self {
         let (cloud, mut standard, size) = (Cloud::of(draws), draws.clone(), draws.nrows());
         standard.column_iter_mut().for_each(|mut draw| draw -= &cloud.centre);
         cloud.shape.solve_lower_triangular_unchecked_mut(&mut standard);
-        Self { cloud, standard, of_clusters: DMatrix::zeros(size, clusters), of_points: DMatrix::zeros(size, points) }
+        Self {
+            cloud,
+            standard,
+            of_clusters: DMatrix::zeros(size, clusters),
+            of_points: DMatrix::zeros(size, points),
+            temperature,
+        }
     }
 
     /// Adds those through one block, whose `emulator` has these `terms` at each draw, and these `clusters`.
     pub fn add(&mut self, emulator: &Emulator, terms: &DMatrix<f64>, clusters: impl Iterator<Item = usize>) {
-        let leverage = &self.standard * terms.transpose() / terms.ncols() as f64;
+        let leverage = &self.standard * terms.transpose() / (terms.ncols() as f64 * self.temperature);
         emulator.add_pulls(&leverage, &mut self.of_points);
         for (pull, cluster) in (leverage * emulator.parts()).column_iter().zip(clusters) {
             self.of_clusters.column_mut(cluster).axpy(1.0, &pull, 1.0);
@@ -49,9 +57,10 @@ impl Pulls {
 
     /// The most variance that the points give any coordinate, against what the clusters give it. Beyond the
     /// `widths` of the points' own cloud no pull is linear, so the clusters count for no more.
-    pub fn blur(&self, widths: impl Iterator<Item = f64>) -> f64 {
+    pub fn blur(&self, widths: impl Iterator<Item = f64>, estimated: usize) -> f64 {
         let shape = &self.cloud.shape;
-        let (of_points, of_sampling) = (shape * &self.of_points, shape * self.of_sampling(1) * shape.transpose());
+        let (of_points, of_sampling) =
+            (shape * &self.of_points, shape * self.of_sampling(estimated) * shape.transpose());
         let ratio =
             |(at, width): (usize, f64)| of_points.row(at).norm_squared() / of_sampling[(at, at)].min(width * width);
         widths.enumerate().map(ratio).fold(0.0, f64::max)
@@ -64,10 +73,11 @@ impl Pulls {
         pulls.column_iter_mut().for_each(|mut pull| pull -= &mean);
         let freedom = (clusters - estimated as f64).max(1.0);
         let between = &pulls * pulls.transpose() * (clusters / freedom * caution(freedom).powi(2));
+        // No cluster moves what the prior holds, and no temperature widens it.
+        let (of_prior, cooled) = (self.cloud.shape.tr_mul(&self.cloud.shape), self.temperature.recip());
         match self.of_clusters.ncols() {
-            1 => DMatrix::identity(between.nrows(), between.nrows()),
-            // No subject moves what the prior holds, so the prior's share of the width is added.
-            _ => map_eigenvalues(between + self.cloud.shape.tr_mul(&self.cloud.shape), |own| own.max(NARROWEST)),
+            1 => map_eigenvalues(of_prior, |share| cooled + (1.0 - cooled) * share.min(1.0)),
+            _ => map_eigenvalues(between + of_prior, |own| own.max(NARROWEST * cooled)),
         }
     }
 }

@@ -32,7 +32,7 @@ impl Recovering<'_> {
         let (mut cells, pooled) = (Vec::new(), self.pooled_analyses());
         workspace.begin("Simulating the studies", self.truths());
         workspace.run("truth", 0..self.truths(), |study| self.cells(study), |own| cells.push(own))?;
-        let scorers = self.scorings.iter().map(Scoring::summary_scorer).collect();
+        let scorers = self.scorings.iter().map(|scoring| self.settings.fit.readied(scoring.summary_scorer())).collect();
         let mut objective = Objective::new(&self.space, scorers, self.settings.fit.precision());
         let mut add = |analysis, studies: &[Vec<Vec<usize>>]| {
             objective.add(analysis, &mut |scorer, place, outcomes| {

@@ -14,7 +14,7 @@ use super::{
     Identity, Model, Record,
     layout::{Analysis, Layout},
     result::Inferred,
-    scoring::{Scoring, prepare, scorers},
+    scoring::{Scoring, point_factor, prepare, scorers},
     settings::FitSettings,
     space::{MAX_POINTS, Space},
 };
@@ -104,8 +104,9 @@ impl<'a> Recovering<'a> {
         let true_values = Truths::new(&people.clone().unwrap_or_default(), contrasts, &space, seed(Part::Truths))?;
         let searches = if fit.takes_best_points() { 1 } else { SEARCHES[usize::from(fit.quick)] };
         let studies = Studies::new(cohort, true_values, contrasts, searches, seed(Part::Trials))?;
-        let is_shared = fit.takes_best_points() || scorers(&scorings, &fit)?.iter().any(|own| own.cells().is_some());
-        let fit = planned(fit, &space, &layouts, if is_shared { truths } else { 1 })?;
+        let scorers = scorers(&scorings, &fit)?;
+        let is_shared = fit.takes_best_points() || scorers.iter().any(|own| own.cells().is_some());
+        let fit = planned(fit, &space, &layouts, if is_shared { truths } else { 1 }, point_factor(&scorers))?;
         let (identity, settings) = (scorings[0].identity()?, RecoverySettings { truths, designs, people, fit });
         Ok(Self { model, identity, datasets, settings, space, scorings, studies, layouts, is_shared })
     }
@@ -222,13 +223,21 @@ impl<'a> Recovering<'a> {
     }
 }
 
-/// `fit` with its defaults filled in, for a search that so many `studies` share.
-fn planned(mut fit: FitSettings, space: &Space, layouts: &[Layout], studies: usize) -> Result<FitSettings> {
+/// `fit` with its defaults filled in, for a search that so many `studies` share, with so many `times` the
+/// usual points.
+fn planned(
+    mut fit: FitSettings,
+    space: &Space,
+    layouts: &[Layout],
+    studies: usize,
+    times: usize,
+) -> Result<FitSettings> {
     if !fit.widens() {
         fit.points.get_or_insert(SOBOL_POINTS[usize::from(fit.quick)]);
     }
-    let fit = fit.planned(space, studies * layouts.iter().flat_map(Layout::blocks).count(), 1)?;
+    let blocks = layouts.iter().flat_map(Layout::blocks).count();
     let columns: usize = layouts.iter().flat_map(|layout| &layout.analyses).map(Analysis::columns).sum();
+    let fit = fit.planned(space, [studies * blocks, studies * columns], times)?;
     // The best points are kept as they come, with no table.
     fit.check_table(space, if fit.takes_best_points() { 1 } else { studies * columns }).map(|()| fit)
 }

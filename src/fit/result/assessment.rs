@@ -18,6 +18,8 @@ use std::collections::BTreeMap;
 
 /// The most runs to average, for a fit of one group. Each has its own policies, which are most of the noise.
 const REPEATS: usize = 4;
+/// The most runs times the square of the number of items, since those make a run dear.
+const REPEAT_BUDGET: usize = 72;
 
 /// A figure for the trials that were fitted, and for those held out, if any were.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,8 +147,8 @@ impl Fit {
                 let budget = FINAL_BUDGET / (by_group.len() * shares.len());
                 let precision = Precision { simulations, quick: self.settings.quick, budget };
                 let (scoring, is_fitted) = (&scorings[index], &is_fitted[index][..]);
-                let repeats =
-                    if by_group.len() == 1 { scoring.model.searches(scoring.dataset).clamp(1, REPEATS) } else { 1 };
+                let runs = scoring.model.searches(scoring.dataset).min(REPEAT_BUDGET / scoring.dataset.items().pow(2));
+                let repeats = if by_group.len() == 1 { runs.clamp(1, REPEATS) } else { 1 };
                 let seed = SimRng::subseed(seed, (number * scorings.len() + index) as u64);
                 Assessor { fit: &self, scoring, is_fitted, shares, precision }.assess(index, repeats, seed)
             };

@@ -32,9 +32,11 @@ use std::ops::Range;
 const SPARE_DRAWS: usize = 24;
 /// The widest step between values of the swept parameter, in widths of its range.
 const WIDEST_SWEEP: f64 = 0.3;
-/// The most variance that the points may add to an estimate, against that of the data, if scores are exact and if not.
+/// The most variance that the points may add to an estimate, against that of the data, if scores are exact, if they are
+/// not, and in a quick search.
 const EXACT_BLUR: f64 = 0.01;
-const NOISY_BLUR: f64 = 2.0;
+const NOISY_BLUR: f64 = 0.25;
+const QUICK_BLUR: f64 = 2.0;
 
 pub(crate) struct Searcher<'a> {
     pub space: &'a Space,
@@ -68,7 +70,7 @@ impl Searcher<'_> {
         for round in START.. {
             let (size, last) = (self.settings.points_in(round), self.settings.points_in(round - 1));
             let guides = self.guides_of(round, size);
-            let (positions, strays) = self.explore(&guides, &points, round, size);
+            let (positions, strays) = self.explore(&guides, &points, round, size)?;
             let has_settled = round >= ROUNDS && !strays && !self.misses(&guides, &points, last);
             if round == most || has_settled && !self.is_blurred(&guides, &points) {
                 return Ok(Searched { points, has_settled });
@@ -125,27 +127,35 @@ impl Searcher<'_> {
     }
 
     /// So many positions from the posteriors of `guides`, and whether most of those lie beyond their points.
-    fn explore(&self, guides: &[&Tabled<'_>], points: &[Rows], round: usize, size: usize) -> (Vec<Vec<f64>>, bool) {
+    fn explore(
+        &self,
+        guides: &[&Tabled<'_>],
+        points: &[Rows],
+        round: usize,
+        size: usize,
+    ) -> Result<(Vec<Vec<f64>>, bool)> {
         let blocks: usize = guides.iter().map(|guide| guide.columns.len()).sum();
         let seed = SimRng::subseed(SimRng::subseed(self.seed, u64::MAX), round as u64);
         let of_guide = |(index, guide): (usize, &&Tabled<'_>)| {
             let (emulated, rng) = (Emulated::new(guide, points, self.space), SimRng::stream(seed, index as u64));
-            let places = emulated.explore(size + SPARE_DRAWS, rng);
-            Vec::from_iter(emulated.strays(&places).into_iter().zip(places))
+            let places = emulated.explore(size.div_ceil(blocks) + SPARE_DRAWS, rng)?;
+            Ok(Vec::from_iter(emulated.strays(&places).into_iter().zip(places)))
         };
-        let explored: Vec<_> = guides.par_iter().enumerate().map(of_guide).collect();
+        let explored: Vec<_> = guides.par_iter().enumerate().map(of_guide).collect::<Result<_>>()?;
         let (strays, places): (Vec<bool>, Vec<DMatrix<f64>>) = explored.into_iter().flatten().unzip();
         let position = |draw: usize| {
-            let mut position: Vec<f64> = places[(round * size + draw) % blocks].column(draw).iter().copied().collect();
+            let mut position: Vec<f64> =
+                places[(round * size + draw) % blocks].column(draw / blocks).iter().copied().collect();
             self.space.clamp(&mut position);
             position
         };
-        ((0..size).map(position).collect(), is_most(&strays))
+        Ok(((0..size).map(position).collect(), is_most(&strays)))
     }
 
     /// Whether more points would sharpen most pooled estimates.
     fn is_blurred(&self, guides: &[&Tabled<'_>], points: &[Rows]) -> bool {
-        let most = if self.objective.is_exact() { EXACT_BLUR } else { NOISY_BLUR };
+        let noisy = if self.settings.quick { QUICK_BLUR } else { NOISY_BLUR };
+        let most = if self.objective.is_exact() { EXACT_BLUR } else { noisy };
         let is_blurred = |guide: &&Tabled<'_>| {
             !guide.analysis.is_hierarchical && Emulated::new(guide, points, self.space).blur(self.seed) > most
         };

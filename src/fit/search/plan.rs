@@ -26,8 +26,9 @@ const LAST: usize = 2;
 pub(super) const EXTRA_ROUNDS: usize = 6;
 /// Values of the swept parameter at a Sobol point, besides the two ends of its range.
 pub(super) const SOBOL_SWEEP: usize = 5;
-/// The most log-likelihoods in the table of points.
+/// The most log-likelihoods in the table of points, and the most that a scorer's wish for more points leads to.
 const MAX_SCORES: usize = 40_000_000;
+const ROOMY_SCORES: usize = 32_000_000;
 
 impl FitSettings {
     /// Whether the ranges may widen.
@@ -39,9 +40,9 @@ impl FitSettings {
         self.estimator == Some(Estimator::BestPoints)
     }
 
-    /// The same settings with every default filled in, for a search that serves so many `blocks`, and whose scorers
-    /// ask for so many `times` the usual points.
-    pub(crate) fn planned(self, space: &Space, blocks: usize, times: usize) -> Result<Self> {
+    /// The same settings with every default filled in, for a search that serves so many `blocks` with so many
+    /// `columns`, and whose scorers ask for so many `times` the usual points.
+    pub(crate) fn planned(self, space: &Space, [blocks, columns]: [usize; 2], times: usize) -> Result<Self> {
         self.simulations.map(checked_simulations).transpose()?;
         self.points.map(|points| within("points", points, 1..=MAX_POINTS)).transpose()?;
         self.draws.map(|draws| within("draws", draws, 10..=10_000)).transpose()?;
@@ -49,8 +50,8 @@ impl FitSettings {
             return Err(Error::parameter("estimator", "best-points averages Sobol points; leave out `search`"));
         }
         let usual = adaptive_points(None, space, blocks, self.quick);
-        // Many blocks have more points already, and each is less sensitive to their noise.
-        let wanted = self.points.unwrap_or(if self.quick || blocks > 2 { usual } else { usual * times.max(1) });
+        let asked = if self.quick { 0 } else { times * adaptive_points(None, space, 1, false) };
+        let wanted = self.points.unwrap_or(usual.max(asked.min(ROOMY_SCORES / (rows_a_point(space) * columns).max(1))));
         let (search, points) = match self.points {
             // With nothing to search for, one Sobol point is the fixed values.
             _ if space.axes() == 0 => (Search::Sobol, 1),
@@ -90,7 +91,7 @@ impl FitSettings {
 
     /// The most rows that those points have.
     pub(crate) fn planned_rows(&self, space: &Space) -> usize {
-        self.planned_points() * if space.swept.is_some() { SOBOL_SWEEP + 2 } else { 1 }
+        self.planned_points() * rows_a_point(space)
     }
 
     /// Refuses a table of so many `columns` that would not fit in memory.
@@ -104,6 +105,10 @@ impl FitSettings {
             self.planned_points()
         )))
     }
+}
+
+fn rows_a_point(space: &Space) -> usize {
+    if space.swept.is_some() { SOBOL_SWEEP + 2 } else { 1 }
 }
 
 fn adaptive_points(given: Option<usize>, space: &Space, blocks: usize, quick: bool) -> usize {

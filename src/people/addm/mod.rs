@@ -16,7 +16,7 @@ use crate::{
     trial::{Dataset, Gaze, Simulator, Subset},
 };
 use first_passage::FirstPassage;
-use options::{FIXATION_MS, Options};
+use options::Options;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::{ops::RangeInclusive, sync::Arc};
@@ -45,7 +45,7 @@ impl AddmModel {
     /// The model whose parameters suit the ratings of `datasets`. It draws fixations from the trials in
     /// `fixations_from`, which should be those that are fitted, so that the others stay held out.
     pub fn new(datasets: &[Dataset], fixations_from: Subset) -> Self {
-        let options = Options::default();
+        let options = Options::default().for_gaze_in(datasets);
         Self { fixations_from, engine: Engine::Auto, options, parameters: Some(parameters(datasets, options)) }
     }
 
@@ -137,14 +137,10 @@ impl Model for AddmModel {
     }
 
     fn notes(&self, datasets: &[Dataset]) -> Vec<String> {
-        let median = match self.options.fixation_ms {
-            true => "fixation_ms".into(),
-            false => format!("{FIXATION_MS} ms, unless fixation_ms is freed or given"),
-        };
         let note = |dataset: &Dataset| {
             let name = dataset.name();
             format!(
-                "{name} holds no fixations, so the aDDM looks at random items for log-normal times. Their median is {median}."
+                "{name} holds no fixations, so the aDDM looks at random items for log-normal times. Their median is fixation_ms."
             )
         };
         datasets.iter().filter(|dataset| dataset.gaze() != Gaze::Sequences).map(note).collect()

@@ -5,12 +5,12 @@ use crate::{
     error::Result,
     fit::{ModelRequest, Parameter},
     people::scales::{elevation, length_ms, most_elevated},
-    trial::Dataset,
+    trial::{Dataset, Gaze},
 };
 use serde::{Deserialize, Serialize};
 
-/// The median fixation where the data hold none. It does not follow their times, which are what is to be explained.
-pub(super) const FIXATION_MS: f64 = 400.0;
+/// The median fixation where the data hold none and it was not fitted.
+const FIXATION_MS: f64 = 400.0;
 
 /// Which of them a model has. The others keep their defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,13 @@ impl Options {
 
     pub fn of(request: &ModelRequest<'_>) -> Self {
         let [eta, collapse, start, fixation_ms] = Self::NAMES.map(|name| request.names(name));
-        Self { eta, collapse, start, fixation_ms }
+        Self { eta, collapse, start, fixation_ms }.for_gaze_in(request.datasets)
+    }
+
+    /// The other estimates lean on how long fixations last, so that is fitted too where `datasets` do not tell.
+    pub fn for_gaze_in(self, datasets: &[Dataset]) -> Self {
+        let is_unknown = datasets.iter().any(|dataset| dataset.gaze() != Gaze::Sequences);
+        Self { fixation_ms: self.fixation_ms || is_unknown, ..self }
     }
 
     /// Those of `all`, which is in the order of the names, that the model has.
@@ -72,7 +78,7 @@ impl Options {
                 .with_meaning("The aDDM's lead of the first item before any look"),
         ];
         let of_gaze = Parameter::new(fixation_ms, 150.0, 800.0)
-            .with_limits(30.0, 5000.0)
+            .with_limits(80.0, 5000.0)
             .with_meaning("The aDDM's median fixation, where the data hold only totals or shares")
             .with_default(FIXATION_MS);
         self.among(of_walk.map(|parameter| parameter.with_default(0.0)).into_iter().chain([of_gaze]))

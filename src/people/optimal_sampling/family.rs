@@ -8,8 +8,13 @@ use super::{
 use crate::{
     error::{Error, Result},
     fit::{Family, Identity, ModelOption, ModelRequest, SEQUENCE, SharedModel},
+    people::scales::length_ms,
+    trial::{Dataset, Gaze},
 };
 use std::sync::Arc;
+
+/// Trials of fewer samples are too short for them, and should have at least the second number.
+const FEW_SAMPLES: [f64; 2] = [10.0, 20.0];
 
 impl<F: ItemFamily> Family for OptimalSampling<F> {
     fn name(&self) -> &str {
@@ -43,7 +48,11 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
                 "The code that runs episodes [default: auto, the fastest that can]",
                 &["auto", "reference"],
             ),
-            ModelOption::new("sample_ms", "How long a sample takes [default: 100]", &[]),
+            ModelOption::new(
+                "sample_ms",
+                "How long a sample takes [default: 100, or less for fast trials without fixations]",
+                &[],
+            ),
             ModelOption::new(
                 "max_samples",
                 "The most samples in a trial [default: 199, or more if over 1% of trials would reach that; for sequences, if any would]",
@@ -63,7 +72,9 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
             policy: request.option("policy")?.unwrap_or(own.policy),
             optimizer: request.option("optimizer")?.unwrap_or(own.optimizer),
             engine: request.option("engine")?.unwrap_or(own.engine),
-            sample_ms: request.option("sample_ms")?.unwrap_or(own.sample_ms),
+            sample_ms: request
+                .option("sample_ms")?
+                .unwrap_or_else(|| suited_sample_ms(own.sample_ms, request.datasets)),
             max_samples: request.option("max_samples")?.or(own.max_samples),
             weights: request.options.get("weights").map(|text| parse_weights(text)).transpose()?.or(own.weights),
             lapse: own.lapse || is_for_sequences || request.names(LAPSE),
@@ -92,5 +103,17 @@ impl<F: ItemFamily> Family for OptimalSampling<F> {
 
     fn restore(&self, identity: &Identity) -> Result<SharedModel> {
         Ok(Arc::new(Self { items: self.items.clone(), settings: identity.settings()? }))
+    }
+}
+
+/// The `usual` length of a sample, or a half, a quarter and so on of it. A few samples can split the gaze in only a
+/// few ways, which totals and shares do not keep to.
+fn suited_sample_ms(usual: f64, datasets: &[Dataset]) -> f64 {
+    let summed = datasets.iter().filter(|dataset| dataset.gaze() != Gaze::Sequences);
+    match summed.map(|dataset| length_ms(dataset, 0.5) / usual).reduce(f64::max) {
+        Some(samples) if samples > 0.0 && samples < FEW_SAMPLES[0] => {
+            usual / (FEW_SAMPLES[1] / samples).log2().ceil().exp2()
+        }
+        _ => usual,
     }
 }

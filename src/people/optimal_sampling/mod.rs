@@ -6,6 +6,7 @@ mod family;
 mod items;
 mod parameters;
 mod reweighted;
+mod search;
 mod sequences;
 mod tally;
 mod unattended;
@@ -22,7 +23,7 @@ use crate::{
     fit::{Identity, Model, Outcomes, Parameter, PolicySource, Scorer, Values},
     item::{ItemBelief, MAX_SAMPLES},
     models::{Costs, Gaussian, Selection},
-    optimize::{Optimizer, PolicySearch},
+    optimize::Optimizer,
     policies::softmax::Softmax,
     policy::Policy,
     rng::SimRng,
@@ -30,18 +31,21 @@ use crate::{
 };
 use parameters::{PRIOR_BIAS, check_prior_bias, common};
 use reweighted::{Reweighted, serves};
+use search::Luck;
 use sequences::LAPSE;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use unattended::UNATTENDED;
 
+/// The paper's length of a sample.
+const SAMPLE_MS: f64 = 100.0;
 /// The paper's sample limit, which stands unless over this share of trials would reach it.
 const SAMPLE_LIMIT: usize = 199;
 const LONG_TRIALS: f64 = 0.01;
 /// How far a value stays inside the support of its item, in spreads of the prior.
 const MARGIN: f64 = 0.05;
-/// Searches for policies to average over, times the square of the number of items, and the most.
-const SEARCH_BUDGET: usize = 72;
+/// Searches for policies to average over, times the number of items, and the most.
+const SEARCH_BUDGET: usize = 320;
 const MOST_SEARCHES: usize = 8;
 
 /// A person as the optimal-sampling model sees them.
@@ -105,7 +109,7 @@ impl Default for Settings {
             optimizer,
             effort: 1.0,
             engine,
-            sample_ms: 100.0,
+            sample_ms: SAMPLE_MS,
             max_samples: Some(SAMPLE_LIMIT),
             weights: None,
             lapse: false,
@@ -166,7 +170,7 @@ impl<F: ItemFamily> OptimalSampling<F> {
         Self { settings: Settings { optimizer, ..self.settings }, ..self }
     }
 
-    /// Sets the [effort](PolicySearch::effort) of that search. Less finds worse policies, which behave
+    /// Sets the [effort](crate::PolicySearch::effort) of that search. Less finds worse policies, which behave
     /// differently and so shift the estimates.
     #[must_use]
     pub fn effort(self, effort: f64) -> Self {
@@ -194,7 +198,7 @@ impl<F: ItemFamily> OptimalSampling<F> {
 
     /// The agent at `values`, with policies for the set size of `dataset` and the scale of its ratings.
     pub fn agent_at(&self, values: &Values, dataset: &Dataset, seed: u64) -> Result<SamplingAgent<F::Item>> {
-        self.agent_from(values, dataset, PolicySource::Search(seed))
+        self.agent_from(values, dataset, PolicySource::Search(seed), Luck::Averaged)
     }
 
     fn agent_from(
@@ -202,13 +206,13 @@ impl<F: ItemFamily> OptimalSampling<F> {
         values: &Values,
         dataset: &Dataset,
         source: PolicySource<'_>,
+        luck: Luck,
     ) -> Result<SamplingAgent<F::Item>> {
         let (mdp, beta) = self.problem(values, dataset)?;
-        let Settings { policy, optimizer, effort, engine, sample_ms, .. } = self.settings;
-        let search = |seed| PolicySearch::new(seed).beta(beta).optimizer(optimizer).effort(effort).engine(engine);
+        let Settings { policy, engine, sample_ms, .. } = self.settings;
         let policies = match policy {
             SamplingPolicy::Bmps => {
-                self.bmps(&mdp, beta, source, search)?.into_iter().map(|policy| Arc::new(policy) as _).collect()
+                self.bmps(&mdp, beta, source, luck)?.into_iter().map(|policy| Arc::new(policy) as _).collect()
             }
             SamplingPolicy::Index => vec![Arc::new(Index::new(&mdp)?.softmax(beta)?) as _],
             solved => vec![self.items.solve(solved, &mdp, beta)?],
@@ -264,7 +268,7 @@ impl<F: ItemFamily> OptimalSampling<F> {
 
     /// Values inside the ranges.
     fn sample_values(&self) -> Result<Values> {
-        self.named(&Vec::from_iter(self.parameters().iter().map(|one| one.low + 0.37 * (one.high - one.low))))
+        self.named(&Vec::from_iter(self.parameters().iter().map(Parameter::off_centre)))
     }
 }
 
@@ -341,17 +345,24 @@ impl<F: ItemFamily> Model for OptimalSampling<F> {
         let sample = || Selection::new(vec![self.items.prior(&self.sample_values()?)?; 2], Costs::new(0.0, 0.0)?, 1);
         let is_served =
             |sample: &_| serves(outcomes, dataset.items()) && self.items.reweighted_simulations(sample, 0).is_some();
-        let scorer = |sample| Box::new(Reweighted { model: self, dataset, outcomes: outcomes.clone(), sample }) as _;
+        let scorer = |sample| {
+            Box::new(Reweighted { model: self, dataset, outcomes: outcomes.clone(), sample, luck: Luck::Averaged }) as _
+        };
         sample().into_iter().filter(is_served).map(scorer).collect()
     }
 
     fn searches(&self, dataset: &Dataset) -> usize {
         match self.settings.policy {
             SamplingPolicy::Bmps if self.settings.weights.is_none() => {
-                (SEARCH_BUDGET / dataset.items().pow(2)).clamp(1, MOST_SEARCHES)
+                (SEARCH_BUDGET / dataset.items()).clamp(1, MOST_SEARCHES)
             }
             _ => 1,
         }
+    }
+
+    fn notes(&self, _: &[Dataset]) -> Vec<String> {
+        let note = |ms: f64| format!("A sample lasts {ms} ms, so its noise and cost cannot be set beside the paper's.");
+        Vec::from_iter(Some(self.settings.sample_ms).filter(|&ms| ms != SAMPLE_MS).map(note))
     }
 
     fn identity(&self) -> Result<Option<Identity>> {

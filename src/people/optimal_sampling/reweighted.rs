@@ -1,11 +1,11 @@
 //! The summary likelihood by reweighting, which serves every rating set and every prior bias from one bank.
 
-use super::{ItemFamily, OptimalSampling, PRIOR_BIAS, tally};
+use super::{ItemFamily, OptimalSampling, PRIOR_BIAS, search::Luck, tally};
 use crate::{
     behaviour::Agent,
     error::Result,
     fit::{
-        Likelihood, Model, Observation, Outcomes, PAPER_SIMULATIONS, Scorer, Simulation, Values,
+        Likelihood, Model, Observation, Outcomes, PolicySource, Scorer, Simulation, Values,
         likelihood::checked_simulations, likelihood::summary::MAX_RANKED_ITEMS, log_frequencies,
     },
     math::stats::Estimate,
@@ -14,12 +14,20 @@ use crate::{
     trial::Dataset,
 };
 
+/// The noise of so many is still well below the luck of a search for policies.
+const SMOOTHED_SIMULATIONS: usize = 15_000;
+/// With 3,000, the sample cost of three items comes out a fifth too low.
+const FEWEST_SIMULATIONS: usize = 10_000;
+/// How many times the usual points are scored where they are cheap.
+const CHEAP_POINTS: usize = 10;
+
 pub(super) struct Reweighted<'a, F: ItemFamily> {
     pub model: &'a OptimalSampling<F>,
     pub dataset: &'a Dataset,
     pub outcomes: Outcomes,
     /// The problem at some values, which shows whether the items can be reweighted.
     pub sample: Selection<F::Item>,
+    pub luck: Luck,
 }
 
 pub(super) fn serves(outcomes: &Outcomes, items: usize) -> bool {
@@ -37,7 +45,7 @@ impl<F: ItemFamily> Scorer for Reweighted<'_, F> {
 
     fn score(&self, settings: &[Values], simulation: Simulation) -> Result<Vec<Vec<Estimate>>> {
         let Simulation { count, policy_seed, trial_seed, .. } = simulation;
-        let agent = self.model.agent_at(&settings[0], self.dataset, policy_seed)?;
+        let agent = self.model.agent_from(&settings[0], self.dataset, PolicySource::Search(policy_seed), self.luck)?;
         let scale = |values| super::scale(self.dataset, values, &agent.mdp().priors()[0]);
         let scales = settings.iter().map(scale).collect::<Result<Vec<_>>>()?;
         let outcomes = self.outcomes.delayed_as(&settings[0]);
@@ -46,17 +54,26 @@ impl<F: ItemFamily> Scorer for Reweighted<'_, F> {
     }
 
     fn simulations(&self, budget: usize) -> usize {
-        self.model.items.reweighted_simulations(&self.sample, budget).unwrap_or(0)
+        let simulations = self.model.items.reweighted_simulations(&self.sample, budget).unwrap_or(0);
+        if self.luck == Luck::Smoothed { simulations.min(SMOOTHED_SIMULATIONS) } else { simulations }
+    }
+
+    fn fewest_simulations(&self) -> usize {
+        self.simulations(0).min(FEWEST_SIMULATIONS)
+    }
+
+    fn expect_smoothing(&mut self) {
+        self.luck = Luck::Smoothed;
     }
 
     fn cells(&self) -> Option<usize> {
         Some(self.outcomes.cells())
     }
 
-    /// The luck of a search hides the peak along a ridge, and two items that can afford the paper's simulations are cheap.
+    /// The luck of a search hides the peak along a ridge, and two Gaussian items are cheap.
     fn point_factor(&self) -> usize {
-        let is_cheap = self.dataset.items() == 2 && self.simulations(0) >= PAPER_SIMULATIONS;
-        if is_cheap && self.model.searches(self.dataset) > 1 { 3 } else { 1 }
+        let is_cheap = self.dataset.items() == 2 && self.simulations(0) >= SMOOTHED_SIMULATIONS;
+        if is_cheap && self.model.searches(self.dataset) > 1 { CHEAP_POINTS } else { 1 }
     }
 
     fn adds_non_decision_time(&self) -> bool {

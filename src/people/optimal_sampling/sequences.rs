@@ -1,13 +1,10 @@
 //! What optimal sampling needs to follow whole trials: lapses, given policies, and room for the longest trial.
 
-use super::{ItemFamily, OptimalSampling, Settings};
+use super::{ItemFamily, OptimalSampling, Settings, search::Luck};
 use crate::{
     behaviour::sequence::{DEFAULT_LAPSE, ParticleFilter, Steps},
     error::{Error, Result},
     fit::{Parameter, PolicySource, Values},
-    item::ItemBelief,
-    models::Selection,
-    optimize::{PolicySearch, optimize},
     policies::Bmps,
     trial::Dataset,
 };
@@ -38,23 +35,6 @@ impl<F: ItemFamily> OptimalSampling<F> {
         self.settings.lapse.then_some(parameter)
     }
 
-    /// The BMPS policies that were saved or given, or else those that `search` finds.
-    pub(super) fn bmps(
-        &self,
-        mdp: &Selection<F::Item>,
-        beta: f64,
-        source: PolicySource<'_>,
-        search: impl FnOnce(u64) -> PolicySearch,
-    ) -> Result<Vec<Bmps>> {
-        match (source, self.settings.weights) {
-            (PolicySource::Saved(saved), _) => saved.iter().map(|own| Bmps::new(own.voi, own.cost, beta)).collect(),
-            (_, Some([myopic, item, full, cost])) => {
-                Ok(vec![Bmps::new([myopic, item, full], cost * mdp.priors()[0].spread(), beta)?])
-            }
-            (PolicySource::Search(seed), None) => optimize(mdp, search(seed)),
-        }
-    }
-
     /// The samples in the longest trial of `dataset`.
     pub(super) fn longest_trial(&self, dataset: &Dataset) -> usize {
         let all = dataset.started().filter_map(|trial| Steps::of(trial, self.settings.sample_ms).ok());
@@ -81,7 +61,7 @@ impl<F: ItemFamily> OptimalSampling<F> {
     ) -> Result<ParticleFilter> {
         let max_samples = self.settings.max_samples.filter(|&limit| limit >= self.longest_trial(dataset));
         let settings = Settings { max_samples, is_for_sequences: true, ..self.settings };
-        let agent = Self { items: self.items.clone(), settings }.agent_from(values, dataset, source)?;
+        let agent = Self { items: self.items.clone(), settings }.agent_from(values, dataset, source, Luck::Averaged)?;
         ParticleFilter::new(agent.lapsing(values.named(LAPSE).unwrap_or(DEFAULT_LAPSE))?)
     }
 }

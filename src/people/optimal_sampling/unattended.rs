@@ -7,7 +7,7 @@ use crate::{
     exact::UnattendedOptimum,
     fit::{Parameter, Values},
     models::{Selection, Unattended},
-    optimize::{PolicySearch, optimize},
+    optimize::optimize,
     policy::Policy,
     trial::{Dataset, Simulator},
 };
@@ -50,8 +50,8 @@ impl<F: ItemFamily> OptimalSampling<F> {
 
     pub(super) fn unattended_agent(&self, values: &Values, dataset: &Dataset, seed: u64) -> Result<Box<dyn Simulator>> {
         let (mdp, beta) = self.unattended_problem(values, dataset)?;
-        let Settings { policy, optimizer, effort, engine, sample_ms, .. } = self.settings;
-        let search = PolicySearch::new(seed).beta(beta).optimizer(optimizer).effort(effort).engine(engine);
+        let (Settings { policy, engine, sample_ms, .. }, search) =
+            (self.settings, self.search(beta, dataset.items(), seed));
         let policies: Vec<Arc<dyn Policy<Unattended>>> = match policy {
             SamplingPolicy::Optimal => vec![Arc::new(UnattendedOptimum::new(&mdp)?.softmax(beta)?)],
             _ => optimize(&mdp, search)?.into_iter().map(|policy| Arc::new(policy) as _).collect(),
