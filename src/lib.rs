@@ -23,6 +23,7 @@
 mod error;
 mod math;
 pub mod observer;
+mod parallel;
 mod rng;
 
 mod item;

@@ -69,6 +69,11 @@ impl SimRng {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
 
+    /// Puts `items` in a random order.
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|last| items.swap(last, self.index(last + 1)));
+    }
+
     pub(crate) fn gumbel(&mut self) -> f64 {
         -(-self.uniform().ln()).ln()
     }

@@ -10,10 +10,10 @@ use crate::{
     files::{Guard, Table, write_atomically},
     math::stats::quantile,
     observer::{Progress, warn},
+    parallel,
     report::{Figure, Panel, Series},
     rng::SimRng,
 };
-use rayon::prelude::*;
 use serde::Serialize;
 use std::{collections::BTreeMap, path::Path};
 
@@ -138,7 +138,7 @@ impl Problem {
                 progress.advance(1)?;
                 self.tasks.wander(&order, steps, &mut SimRng::stream(options.measuring_seed(), episode))
             };
-            episodes.into_par_iter().map(episode).collect()
+            parallel::try_map(episodes, episode)
         };
         let cells = Cells::covering(&episodes(0..PILOT, MAX_STEPS)?)
             .ok_or_else(|| Error::Unsupported("this model offers no computation, so there is nothing to map".into()))?;

@@ -8,9 +8,9 @@ use crate::{
     error::{Error, Result},
     mdp::{Belief, Block, BlockRunner, BmpsWeights, Detail, Engine, Job, MetalevelMdp, Request, Voi, Worlds},
     observer::Progress,
+    parallel,
     policy::Policy,
 };
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// The blocks that each thread runs before their results are folded, which bounds the memory in use.
@@ -131,8 +131,7 @@ impl<'a> Runner<'a> {
         };
         let at_once = BLOCKS_A_THREAD * rayon::current_num_threads() as u64;
         for first in (0..blocks).step_by(at_once as usize) {
-            let summaries: Vec<Result<T>> =
-                (first..blocks.min(first + at_once)).into_par_iter().map(run_block).collect();
+            let summaries: Vec<Result<T>> = parallel::map(first..blocks.min(first + at_once), run_block);
             for summary in summaries {
                 fold(summary?);
             }

@@ -8,10 +8,10 @@ use crate::{
     error::{Error, Result},
     math::argmax::maximum,
     mdp::{Action, Belief, Computation, Finite, checked},
+    parallel,
     policy::{ActionProbabilities, Policy},
     rng::SimRng,
 };
-use rayon::prelude::*;
 use std::collections::{HashMap, hash_map::Entry};
 
 /// Beliefs that are expanded together, on all threads.
@@ -99,7 +99,7 @@ impl<M: Finite, P: Policy<M> + ?Sized> Sweep<'_, M, P> {
         while !layer.is_empty() {
             let (mut next, mut positions) = (Vec::<Node<M>>::new(), HashMap::<_, usize>::new());
             for nodes in layer.chunks(chunk) {
-                let steps: Vec<_> = nodes.par_iter().with_min_len(32).map(|node| self.step(node)).collect();
+                let steps = parallel::map_by(parallel::Grain::AtLeast(32), nodes.iter(), |node| self.step(node));
                 for (node, step) in nodes.iter().zip(steps) {
                     let step = step?;
                     total.add(node, &step);

@@ -5,10 +5,9 @@ use crate::{
     error::Result,
     mdp::{Belief, Finite, MetalevelMdp, Voi},
     observer::Progress,
+    parallel,
     rng::SimRng,
 };
-use rayon::prelude::*;
-use std::sync::OnceLock;
 
 /// The longest history that a law is tried on.
 const MAX_STEPS: usize = 24;
@@ -65,15 +64,9 @@ pub(super) struct Examiner<'a, M: MetalevelMdp> {
     exhaust: Option<Exhaust<M, M::Belief>>,
 }
 
-/// Does tasks `0..count` on all threads. It is compiled once, and not for each model.
-fn in_parallel(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().with_max_len(1).for_each(task);
-}
-
-fn each<T: Send + Sync>(count: usize, task: &(dyn Fn(usize) -> Result<T> + Sync)) -> Result<Vec<T>> {
-    let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
-    in_parallel(count, &|index| _ = results[index].set(task(index)));
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
+/// The first failure in order is the one reported, whatever the threads.
+fn each<T: Send>(count: usize, task: &(dyn Fn(usize) -> Result<T> + Sync)) -> Result<Vec<T>> {
+    parallel::map_by(parallel::Grain::Single, 0..count, task).into_iter().collect()
 }
 
 pub(super) fn prior_scale<M: Voi>(mdp: &M, _: &M::Belief) -> f64 {

@@ -3,9 +3,9 @@
 use crate::{
     error::{Error, Result, within},
     math::stats::{Estimate, Moments},
+    parallel,
     rng::SimRng,
 };
-use rayon::prelude::*;
 
 const MAX_RUNS: usize = 1_000_000;
 /// The most steps in all runs together.
@@ -29,8 +29,8 @@ pub(super) fn average_runs(
     }
     let mut moments = Vec::new();
     for first in (0..runs).step_by(RUNS_AT_ONCE) {
-        let indices = (first..runs.min(first + RUNS_AT_ONCE)).into_par_iter();
-        for measures in indices.map(|index| run(&mut SimRng::stream(seed, index as u64))).collect::<Vec<_>>() {
+        let indices = first..runs.min(first + RUNS_AT_ONCE);
+        for measures in parallel::map(indices, |index| run(&mut SimRng::stream(seed, index as u64))) {
             inspect(&measures);
             moments.resize(measures.len(), Moments::default());
             moments.iter_mut().zip(measures).for_each(|(total, measure)| total.merge(Moments::from_iter([measure])));

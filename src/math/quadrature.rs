@@ -68,7 +68,7 @@ struct Piece {
 }
 
 impl Piece {
-    fn new(f: &impl Fn(f64) -> f64, start: Knot, end: Knot) -> Self {
+    fn new(f: &dyn Fn(f64) -> f64, start: Knot, end: Knot) -> Self {
         let (centre, radius) = (0.5 * (start.0 + end.0), 0.5 * (end.0 - start.0));
         let (middle, (pairs_to_the_end, centre_to_the_end)) = (f(centre), &*TO_THE_END);
         let (mut kronrod, mut gauss) = (KRONROD_CENTRE.0 * middle, KRONROD_CENTRE.1 * middle);
@@ -87,7 +87,7 @@ impl Piece {
     }
 
     /// Whether `f` is flat at the centre, although it changes on both sides.
-    fn is_staircase(&self, f: &impl Fn(f64) -> f64) -> bool {
+    fn is_staircase(&self, f: &dyn Fn(f64) -> f64) -> bool {
         let [start, (centre, middle), end] = self.knots;
         (middle - start.1).abs().min((middle - end.1).abs()) > 1e-7 && f(centre + 1e-5 * (end.0 - centre)) == middle
     }
@@ -114,7 +114,7 @@ impl PartialEq for Piece {
 impl Eq for Piece {}
 
 /// Halves the worst of `pieces` until none has an error above `tolerance`, and sums them.
-fn refine(f: &impl Fn(f64) -> f64, pieces: Vec<Piece>, tolerance: f64) -> f64 {
+fn refine(f: &dyn Fn(f64) -> f64, pieces: Vec<Piece>, tolerance: f64) -> f64 {
     let mut pieces = BinaryHeap::from(pieces);
     for _ in 0..MAX_HALVINGS {
         let Some(worst) = pieces.peek().filter(|worst| worst.error > tolerance) else { break };
@@ -126,20 +126,20 @@ fn refine(f: &impl Fn(f64) -> f64, pieces: Vec<Piece>, tolerance: f64) -> f64 {
 }
 
 /// The integral of `f` over a finite interval, halving each piece until its error is below `tolerance`.
-pub(crate) fn integrate(f: &impl Fn(f64) -> f64, low: f64, high: f64, tolerance: f64) -> f64 {
+pub(crate) fn integrate(f: &dyn Fn(f64) -> f64, low: f64, high: f64, tolerance: f64) -> f64 {
     (high - low).signum() * refine(f, vec![Piece::new(f, (low, f(low)), (high, f(high)))], tolerance)
 }
 
 /// The integral of `f` between `start` and infinity in the direction of `scale`, which is about
 /// the distance over which `f` fades. Unlike in [`tail_area`], it may rise first.
-pub(crate) fn integrate_tail(f: &impl Fn(f64) -> f64, start: f64, scale: f64, tolerance: f64) -> f64 {
+pub(crate) fn integrate_tail(f: &dyn Fn(f64) -> f64, start: f64, scale: f64, tolerance: f64) -> f64 {
     integrate(&|t: f64| f(start + scale * (1.0 - t) / t) * scale.abs() / (t * t), 0.0, 1.0, tolerance)
 }
 
 /// Ever wider pieces from `start` towards `end`, which may be infinite, as far as `matters` holds. Also the
 /// area of a tail that still matters at the furthest reach, where it is taken to fall as a power.
 fn outwards(
-    f: &impl Fn(f64) -> f64,
+    f: &dyn Fn(f64) -> f64,
     (start, end): (f64, f64),
     width: f64,
     matters: impl Fn(Knot) -> bool,
@@ -163,7 +163,7 @@ fn outwards(
 }
 
 /// The area under `f`, which must fade steadily from `start` towards `end`, over some multiples of `width`.
-pub(crate) fn tail_area(f: &impl Fn(f64) -> f64, start: f64, end: f64, width: f64, tolerance: f64) -> f64 {
+pub(crate) fn tail_area(f: &dyn Fn(f64) -> f64, start: f64, end: f64, width: f64, tolerance: f64) -> f64 {
     // Points cannot be placed more finely than rounding allows.
     let tolerance = tolerance.max(f64::EPSILON * start.abs());
     // A slight chance of a far end may be all that there is.
@@ -177,7 +177,7 @@ pub(crate) fn tail_area(f: &impl Fn(f64) -> f64, start: f64, end: f64, width: f6
 
 /// The area under a monotone `f` by bisection, which is done with a flat part at once. The Kronrod rule would
 /// spend thirty points on each halving around each step, and its errors would add up.
-fn staircase(f: &impl Fn(f64) -> f64, start: Knot, end: Knot, tolerance: f64) -> f64 {
+fn staircase(f: &dyn Fn(f64) -> f64, start: Knot, end: Knot, tolerance: f64) -> f64 {
     let (centre, width) = (0.5 * (start.0 + end.0), (end.0 - start.0).abs());
     if (end.1 - start.1).abs() * width > tolerance && centre != start.0 && centre != end.0 {
         let middle = (centre, f(centre));

@@ -7,10 +7,10 @@ use crate::{
     math::stats::Moments,
     mdp::Voi,
     observer::Progress,
+    parallel,
     policy::Policy,
     rng::SimRng,
 };
-use rayon::prelude::*;
 
 /// The rollouts shared among the candidates still in the race, each round.
 const ROLLOUTS_A_ROUND: f64 = 80_000.0;
@@ -71,7 +71,7 @@ fn run_heats(
     let run_heat = |(heat, (entrants, rounds)): (usize, (Vec<usize>, Vec<_>))| {
         track.halve(entrants.into_iter().map(|at| field[at]).collect(), &rounds, heat)
     };
-    let winners = heats.into_par_iter().enumerate().map(run_heat).collect::<Result<Vec<_>>>()?.concat();
+    let winners = parallel::try_map(heats.into_iter().enumerate(), run_heat)?.concat();
     if count == 1 {
         return Ok(winners);
     }

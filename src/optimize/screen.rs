@@ -59,9 +59,8 @@ impl Screen {
         let mut field = Vec::from_iter(0..self.places.len());
         for (pass, (rollouts, kept)) in (0..).zip(PASSES) {
             let (terms, seed) = (self.terms(&field), SimRng::subseed(self.search.seed, u64::MAX - 1 - pass));
-            let (mut tried, rng) =
-                (Vec::from_iter((0..TRIED).map(|at| at * field.len() / TRIED)), &mut SimRng::new(seed));
-            (1..TRIED).for_each(|last| tried.swap(last, rng.index(last + 1)));
+            let mut tried = Vec::from_iter((0..TRIED).map(|at| at * field.len() / TRIED));
+            SimRng::new(seed).shuffle(&mut tried);
 
             let (mut rewards, each) = (vec![Moments::default(); TRIED], self.each(rollouts));
             let policies = Vec::from_iter(tried.iter().map(|&at| field[at]));

@@ -7,13 +7,13 @@ use crate::{
     mdp::{Action, Belief, MetalevelMdp, Voi},
     models::{Costs, Gaussian, Sample, Selection, SelectionBelief},
     optimize::{Optimizer, PolicySearch, optimize},
+    parallel,
     people::SamplingParameters,
     policies::Bmps,
     policy::Policy,
     report::{Figure, Panel, Series},
     rng::SimRng,
 };
-use rayon::prelude::*;
 
 const ITEMS: usize = 3;
 const SAMPLES: usize = 199;
@@ -52,7 +52,7 @@ pub fn free_samples(optimizer: Optimizer, quick: bool, seed: u64) -> Result<(Fig
         Ok(values)
     };
     let episodes = if quick { 2000 } else { 20_000 };
-    let curves: Vec<Vec<f64>> = (0..episodes).into_par_iter().map(curve).collect::<Result<_>>()?;
+    let curves = parallel::try_map(0..episodes, curve)?;
     let after = |samples: usize| Estimate::of(curves.iter().map(|values| values[samples]));
     let point = |samples: usize| {
         let Estimate { mean, se, .. } = after(samples);

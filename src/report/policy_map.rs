@@ -1,8 +1,7 @@
 //! Where an agent's policy looks, over its beliefs.
 
 use super::{Panel, Series, measure::EqualBins};
-use crate::{behaviour::Tracer, error::Result, observer::Progress, rng::SimRng, trial::Dataset};
-use rayon::prelude::*;
+use crate::{behaviour::Tracer, error::Result, observer::Progress, parallel, rng::SimRng, trial::Dataset};
 
 /// Episodes times the square of the number of items, since their length and the cost of a step both grow.
 const BUDGET: usize = 80_000;
@@ -21,7 +20,7 @@ pub(super) fn policy_map(agent: &dyn Tracer, design: &Dataset, seed: u64) -> Res
     let count = BUDGET.div_ceil(design.items().pow(2));
     let progress = Progress::start("Mapping the policy", count as u64);
     let episode = |index| visits(agent, design, index, seed).and_then(|visits| progress.advance(1).map(|()| visits));
-    let episodes: Vec<_> = (0..count).into_par_iter().map(episode).collect::<Result<_>>()?;
+    let episodes = parallel::try_map(0..count, episode)?;
     let visits = || episodes.iter().flatten();
     let columns = EqualBins::covering(visits().map(|visit| visit.relative_mean).collect(), 21, None);
     let rows = EqualBins::covering(visits().map(|visit| visit.precision).collect(), 16, None);

@@ -10,9 +10,9 @@ use crate::{
     error::Result,
     files::{Cell, Table},
     observer::Progress,
+    parallel,
     trial::{Trial, TrialSummary},
 };
-use rayon::prelude::*;
 use std::ops::RangeInclusive;
 
 /// Only so many subjects of a data set get panels, which keeps the page small enough to open.
@@ -42,7 +42,7 @@ pub(super) fn analyse<'a>(study: &'a Study, seed: u64, progress: &Progress) -> R
         }
         Ok(subject)
     };
-    study.by_subject().into_par_iter().enumerate().map(analyse).collect()
+    parallel::try_map(study.by_subject().into_iter().enumerate(), analyse)
 }
 
 /// The person's fit, then each model's. Few relations are straight, so slopes compare only over the same x:

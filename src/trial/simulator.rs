@@ -3,9 +3,9 @@
 use super::{Dataset, Trial, dataset::positions_by_key};
 use crate::{
     error::{Error, Result, within},
+    parallel,
     rng::SimRng,
 };
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// The most items, over all trials, that one simulated data set may hold in memory.
@@ -85,7 +85,7 @@ pub(crate) fn simulate_by_group(
         }
         Ok(simulated)
     };
-    let groups: Vec<_> = groups.par_iter().enumerate().map(simulate_group).collect::<Result<_>>()?;
+    let groups = parallel::try_map(groups.iter().enumerate(), simulate_group)?;
     let mut simulated: Vec<_> = groups.into_iter().flatten().collect();
     simulated.sort_unstable_by_key(|&(slot, _)| slot);
     design.with_trials(simulated.into_iter().map(|(_, trial)| trial).collect())

@@ -7,8 +7,8 @@ use crate::{
     error::Result,
     models::{Bernoulli, Costs},
     observer::Progress,
+    parallel,
 };
-use rayon::prelude::*;
 use std::{array, cmp::Reverse};
 
 /// The most items. With fewer, the last are absent: they are never sampled, and never chosen.
@@ -109,15 +109,17 @@ impl Problem {
         // A cell holds the optimal value with each item in focus.
         let mut next_layout = Layout::new(self.items, self.max_samples);
         let [mut values, mut next] = [(); 2].map(|()| vec![[0.0_f64; ITEMS]; next_layout.cells]);
-        next_layout.split(&mut next).into_par_iter().zip(&next_layout.blocks).for_each(|(cells, &(counts, _))| {
+        parallel::map(next_layout.split(&mut next).into_iter().zip(&next_layout.blocks), |(cells, &(counts, _))| {
             self.each_belief(counts, |cell, _, means| cells[cell] = [highest(means); ITEMS]);
         });
         let (mut layers, mut value) = (Vec::new(), highest(self.means([0; ITEMS]).map(|means| means[0])));
         for samples in (0..self.max_samples).rev() {
             let layout = Layout::new(self.items, samples);
             let mut gains = vec![[0.0; ITEMS]; if keeps_gains { layout.cells } else { 0 }];
-            let blocks = (layout.split(&mut values), layout.split(&mut gains), &layout.blocks).into_par_iter();
-            blocks.for_each(|(values, gains, &(counts, _))| self.solve(counts, (&next_layout, &next), values, gains));
+            let blocks = layout.split(&mut values).into_iter().zip(layout.split(&mut gains)).zip(&layout.blocks);
+            parallel::map(blocks, |((values, gains), &(counts, _))| {
+                self.solve(counts, (&next_layout, &next), values, gains)
+            });
             if samples == 0 {
                 let after = |successes: usize| next[successes][0];
                 value = value.max(value * after(1) + (1.0 - value) * after(0) - self.costs.of(0, None));

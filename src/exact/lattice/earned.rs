@@ -11,10 +11,10 @@ use crate::{
     mdp::{Action, Belief, MetalevelMdp},
     models::{Sample, Selection},
     observer::Progress,
+    parallel,
     policy::Policy,
     rng::SimRng,
 };
-use rayon::prelude::*;
 
 /// The episodes that a thread takes at once, and the blocks between looks at the error.
 const BLOCK: u64 = 500;
@@ -33,7 +33,7 @@ pub(super) fn earned<I: ItemBelief>(
     };
     let mut total = Moments::default();
     let mut add = |round: u64| {
-        let blocks: Vec<_> = (round * ROUND..(round + 1) * ROUND).into_par_iter().map(block).collect();
+        let blocks = parallel::map(round * ROUND..(round + 1) * ROUND, block);
         blocks.into_iter().try_for_each(|block| block.map(|block| total.merge(block)))?;
         Result::<_>::Ok(total.estimate())
     };

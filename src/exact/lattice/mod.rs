@@ -21,11 +21,11 @@ use crate::{
     error::{Error, Result},
     item::ItemBelief,
     observer::Progress,
+    parallel,
     rng::SimRng,
 };
 use layer::{Layer, bracket};
 use pilot::{Pilot, Survey, exact_width};
-use rayon::prelude::*;
 use step::{Origin, Step, estimate};
 
 /// The highest sample limit of a lattice for any kind of item.
@@ -82,7 +82,7 @@ impl Lattice {
                 };
                 Ok(Step::new(means, &draws, &next))
             };
-            let steps: Vec<Result<Step>> = beliefs.par_iter().enumerate().map(step).collect();
+            let steps: Vec<Result<Step>> = parallel::map(beliefs.iter().enumerate(), step);
             lattice.steps.push(steps.into_iter().collect::<Result<_>>()?);
             lattice.layers.push(next);
             beliefs = chosen.into_iter().map(|point| pilot.belief(point)).collect();

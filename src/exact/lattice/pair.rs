@@ -10,8 +10,8 @@ use crate::{
     item::ItemBelief,
     models::{Costs, SelectionBelief},
     observer::Progress,
+    parallel,
 };
-use rayon::prelude::*;
 use std::fmt;
 
 /// Gains change slowly with high counts, so they are kept for counts of this many significant bits.
@@ -50,8 +50,7 @@ impl Pair {
         let progress = Progress::start("Solving", (max_samples * (max_samples + 1) / 2) as u64);
         for samples in (0..max_samples).rev() {
             let each = |band: &(dyn Fn(usize, usize, usize) -> Band + Sync)| -> Vec<Vec<Band>> {
-                let of_side =
-                    |own| (0..samples + 1).into_par_iter().map(|count| band(own, (own + 1) % sides, count)).collect();
+                let of_side = |own| parallel::map(0..samples + 1, |count| band(own, (own + 1) % sides, count));
                 (0..sides).map(of_side).collect()
             };
             let gains = each(&|own, rival, count| {

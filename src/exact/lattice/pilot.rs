@@ -2,9 +2,8 @@
 
 use crate::{
     engine::tables::probe::draw_truth, error::Result, item::ItemBelief, math::argmax::maximum, mdp::checked,
-    observer::Progress, rng::SimRng,
+    observer::Progress, parallel, rng::SimRng,
 };
-use rayon::prelude::*;
 
 const HISTORIES: u64 = 8192;
 /// The spacing of a lattice that is not refined, and of one that has levels of spread too, in units.
@@ -64,7 +63,8 @@ impl<I: ItemBelief> Pilot<I> {
             *belief = observe(belief, truth, rng)?;
             Ok(Point { mean: belief.mean(), spread: belief.spread(), history })
         };
-        let points: Vec<Result<Point>> = self.0.par_iter_mut().enumerate().with_min_len(512).map(step).collect();
+        let points: Vec<Result<Point>> =
+            parallel::map_by(parallel::Grain::AtLeast(512), self.0.iter_mut().enumerate(), step);
         points.into_iter().collect::<Result<_>>().map(in_order)
     }
 

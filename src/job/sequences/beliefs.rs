@@ -6,8 +6,8 @@ use crate::{
     error::Result,
     files::{state_size, table::spreadsheet_text, write_atomically},
     observer::Progress,
+    parallel,
 };
-use rayon::prelude::*;
 use std::{io, path::Path};
 
 /// The default work, in particles times steps, and the fewest particles.
@@ -50,7 +50,7 @@ pub fn write_beliefs(
                 progress.advance(moments.len() as u64).map(|()| moments)
             };
             for trials in follower.trials.chunks(TRIALS_A_THREAD * rayon::current_num_threads()) {
-                let followed = match trials.par_iter().map(follow).collect::<Result<Vec<_>>>() {
+                let followed = match parallel::try_map(trials.iter(), follow) {
                     Ok(followed) => followed,
                     Err(error) => {
                         outcome = Err(error);

@@ -17,10 +17,10 @@ use crate::{
     error::{Error, Result},
     fit::{Fit, PolicySource, likelihood::steps_of},
     observer::{Progress, warn},
+    parallel,
     rng::SimRng,
     trial::{Dataset, Subset, Trial},
 };
-use rayon::prelude::*;
 
 /// Trials of one data set, each with the filter of its own group's values. Any search for policies is over.
 pub struct Follower<'a> {
@@ -80,7 +80,7 @@ impl Predictor {
                 model.particle_filter(values, &scaled, saved.as_deref().map_or(search, PolicySource::Saved))?;
             progress.advance(1).map(|()| filter)
         };
-        let filters = values.par_iter().map(filter).collect::<Result<_>>()?;
+        let filters = parallel::try_map(values.iter(), filter)?;
         Ok(Follower { dataset, filters, trials, seed: SimRng::subseed(seed, 2) })
     }
 
@@ -131,7 +131,7 @@ impl Follower<'_> {
             let (filter, seed) = self.of(trial);
             filter.score(trial.steps, particles, seed).and_then(|score| progress.advance(1).map(|()| score))
         };
-        self.trials.par_iter().map(score).collect()
+        parallel::try_map(&self.trials, score)
     }
 }
 

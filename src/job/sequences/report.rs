@@ -6,10 +6,10 @@ use crate::{
     error::Result,
     job::Predictor,
     observer::Progress,
+    parallel,
     report::Report,
     trial::{Dataset, Gaze, Subset, Trial},
 };
-use rayon::prelude::*;
 use std::collections::HashSet;
 
 /// The most trials, of up to three items, whose steps are forecast. Where each subject needs a search for policies,
@@ -58,7 +58,7 @@ impl Predictor {
         by_length.sort_by_key(|trial| trial.steps.samples());
         let mut examples = EXAMPLES.map(|share| by_length[(share * by_length.len() as f64) as usize]).to_vec();
         examples.dedup_by_key(|trial| trial.position);
-        let panels = follower.trials.par_iter().map(forecast).collect::<Result<Vec<_>>>().and_then(|forecasts| {
+        let panels = parallel::try_map(follower.trials.iter(), forecast).and_then(|forecasts| {
             let mut beliefs = Vec::new();
             for trial in &examples {
                 let (filter, seed) = follower.of(trial);

@@ -5,9 +5,9 @@ use crate::{
     error::{Error, Result, within},
     math::{polygamma::Polygamma, quadrature::integrate_tail, root::root, stats::Estimate},
     models::NormalInverseGamma,
+    parallel,
     rng::SimRng,
 };
-use rayon::prelude::*;
 
 const MAX_DRAWS: usize = 1_000_000;
 /// The most draws in all the trials of a fit.
@@ -152,7 +152,7 @@ impl Diffusion {
             let draws = (0..draws).map(|_| self.draw_for_fit(beliefs, *decision, are_counts, rng));
             ln_mean_density(draws)
         };
-        let bounds: Vec<_> = trials.par_iter().enumerate().map(bound).collect();
+        let bounds = parallel::map(trials.iter().enumerate(), bound);
         bounds.iter().fold((0.0, 0.0), |(sum, slopes), (value, [slope])| (sum + value, slopes + slope))
     }
 

@@ -13,11 +13,11 @@ use crate::{
     error::{Error, Result},
     files::Cell,
     fit::{Family, Identity, Model, ModelOption, ModelRequest, Outcomes, Parameter, Roles, Scale, Scorer, SharedModel},
+    parallel,
     trial::{Dataset, Gaze, Simulator, Subset},
 };
 use first_passage::FirstPassage;
 use options::Options;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::{ops::RangeInclusive, sync::Arc};
 
@@ -126,7 +126,7 @@ impl Model for AddmModel {
 
     fn decision_log_likelihoods(&self, values: &[f64], dataset: &Dataset, trials: &[Steps<'_>]) -> Result<Vec<f64>> {
         let parameters = self.parameters_at(values, rating_sd(dataset))?.in_continuous_time();
-        trials.par_iter().map(|&steps| parameters.decision_log_likelihood(steps, DEFAULT_LAPSE)).collect()
+        parallel::try_map(trials, |&steps| parameters.decision_log_likelihood(steps, DEFAULT_LAPSE))
     }
 
     fn roles(&self, dataset: &Dataset) -> Roles {

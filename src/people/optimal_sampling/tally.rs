@@ -8,11 +8,11 @@ use crate::{
     fit::{Bins, Outcomes},
     math::stats::Moments,
     models::{Gaussian, Selection},
+    parallel,
     policy::Policy,
     rng::SimRng,
     trial::RatingScale,
 };
-use rayon::prelude::*;
 use std::{array, collections::HashMap};
 
 /// The proposal's standard deviation, against that of the values that it must cover.
@@ -103,7 +103,7 @@ impl<'a, const ITEMS: usize> Tally<'a, ITEMS> {
         for index in 0..(MAX_BANK * simulations / round) as u64 {
             let bank = Bank::simulate(agent, self.outcomes, bins, proposal, round, SimRng::subseed(seed, index))?;
             self.totals.add(&bank.weights);
-            self.in_cells.par_iter_mut().enumerate().for_each(|(cell, sums)| sums.add(bank.in_cell(cell)));
+            parallel::map(self.in_cells.iter_mut().enumerate(), |(cell, sums)| sums.add(bank.in_cell(cell)));
             if (0..self.scales.len()).all(|scale| self.mean_sample_size(scale, floor) >= simulations as f64) {
                 break;
             }

@@ -3,6 +3,7 @@
 use super::{Card, Cohort, Report};
 use crate::{
     files::{Cell, Table},
+    parallel,
     report::{
         Panel, Study,
         measure::MIN_SUBJECTS,
@@ -12,7 +13,6 @@ use crate::{
     trial::{Gaze, Trial, TrialSummary},
 };
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use rayon::prelude::*;
 use std::collections::BTreeSet;
 
 pub(super) fn page(report: &Report, groups: &[(&str, Vec<Card>)], cohorts: &[Cohort], seed: u64) -> Markup {
@@ -197,7 +197,7 @@ fn cohort(cohort: &Cohort) -> Markup {
             }
         }
     };
-    let (effects, subjects) = (effects(cohort), cohort.drawn().map(subject).collect::<Vec<_>>());
+    let (effects, subjects) = (effects(cohort), parallel::map(cohort.drawn(), subject));
     html! {
         h3.cohort { (cohort.study.people().name()) }
         @if effects.rows().is_empty() {

@@ -14,9 +14,9 @@ use crate::{
     files::{Cell, Guard, Table, manifest::Manifest, text::valid_markup},
     fit::Fit,
     observer::{Progress, inform},
+    parallel,
     trial::Dataset,
 };
-use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 const PAGE: &str = "index.html";
@@ -162,8 +162,7 @@ impl Report {
             let card = self.measure_card(measure, &folders, seed);
             progress.advance(trials).map(|()| card)
         };
-        let groups =
-            GROUPS.iter().map(|&(name, measures)| Ok((name, measures.par_iter().map(card).collect::<Result<_>>()?)));
+        let groups = GROUPS.iter().map(|&(name, measures)| Ok((name, parallel::try_map(measures, card)?)));
         let mut groups: Vec<(&str, Vec<Card>)> = groups.collect::<Result<_>>()?;
         groups.push(("Policy", self.models_with_policies().map(|model| self.policy_card(model, &folders)).collect()));
         let added = self.cards.chunk_by(|a, b| a.0 == b.0);
@@ -224,17 +223,17 @@ impl Report {
 
 impl Cohort<'_> {
     /// The subjects that have panels, with their files' path less the extension.
-    fn drawn(&self) -> impl IndexedParallelIterator<Item = (String, &Subject<'_>)> {
-        let subjects = self.subjects.par_iter().take(subjects::MAX_DRAWN).enumerate();
+    fn drawn(&self) -> impl Iterator<Item = (String, &Subject<'_>)> {
+        let subjects = self.subjects.iter().take(subjects::MAX_DRAWN).enumerate();
         subjects.map(|(index, subject)| (subject_path(self.folder, index, subject.name), subject))
     }
 
     fn files(&self) -> Vec<File> {
-        let figures = self.drawn().flat_map_iter(|(path, subject)| {
+        let figures = parallel::map(self.drawn(), |(path, subject)| {
             let title = format!("{}: subject {}", self.study.people().name(), subject.name);
             figure_files(&path, &Figure::new(title, subject.panels.clone()).columns(4))
         });
-        let mut files: Vec<File> = figures.collect();
+        let mut files: Vec<File> = figures.into_iter().flatten().collect();
         let mut effects = Table::new(["measure", "effect", "series", "subjects", "showing", "credibly"]);
         for (measure, claim, counts) in subjects::effects(&self.subjects) {
             for (series, count) in self.study.names().zip(counts) {
