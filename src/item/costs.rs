@@ -30,16 +30,19 @@ impl Costs {
     }
 
     /// The cost of every sample.
+    #[inline]
     pub fn sample_cost(&self) -> f64 {
         self.sample
     }
 
     /// The further cost of moving to the item.
+    #[inline]
     pub fn switch_cost(&self) -> f64 {
         self.switch
     }
 
     /// Whether the very first sample pays the switch cost.
+    #[inline]
     pub fn charges_first_look(&self) -> bool {
         self.charge_first_look
     }

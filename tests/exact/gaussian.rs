@@ -88,19 +88,19 @@ fn the_two_item_policies_come_near_the_optimum_on_more() {
     }
 }
 
-/// The same batch on the policy's own engine and on the reference engine.
+/// The same batch on the vector engine and on the reference engine.
 fn on_both_engines(
     mdp: &Model,
     policy: &dyn Policy<Model>,
     worlds: Worlds<'_, Model>,
     rollouts: u64,
 ) -> [Evaluation; 2] {
-    [Engine::Own, Engine::Reference]
+    [Engine::Simd, Engine::Reference]
         .map(|engine| evaluate(mdp, policy, worlds, Batch::new(rollouts, 1).engine(engine)).unwrap())
 }
 
 #[test]
-fn greedy_episodes_of_two_items_are_the_reference_engines() {
+fn one_or_two_items_are_sampled_as_on_the_reference_engine() {
     let costs = Costs::new(0.004, 0.01).unwrap().charge_first_look(true);
     let priors = [0.0, 0.21].map(|mean| Gaussian::new(mean, 0.7, 2.0).unwrap());
     for items in [1, 2] {
@@ -108,11 +108,11 @@ fn greedy_episodes_of_two_items_are_the_reference_engines() {
         let (pairwise, optimal) = (Pairwise::new(&mdp).unwrap(), GaussianOptimum::new(&mdp).ok());
         for policy in optimal.iter().map(|policy| policy as &dyn Policy<Model>).chain([&pairwise as _]) {
             for worlds in [Worlds::Prior, Worlds::Values(&[1.0, -0.5][..items])] {
-                let [own, plain] = on_both_engines(&mdp, policy, worlds, 1000);
-                let figures = |of: &Evaluation| {
-                    [of.reward, of.samples, of.fixations, of.choice_probability[0]].map(|figure| figure.mean)
-                };
-                assert_abs_diff_eq!(figures(&own)[..], figures(&plain)[..], epsilon = 1e-9);
+                let [own, plain] = on_both_engines(&mdp, policy, worlds, 10_000);
+                assert_agrees("reward", own.reward, plain.reward);
+                assert_agrees("samples", own.samples, plain.samples);
+                assert_agrees("fixations", own.fixations, plain.fixations);
+                assert_agrees("first item", own.choice_probability[0], plain.choice_probability[0]);
             }
         }
     }

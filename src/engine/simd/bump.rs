@@ -53,8 +53,8 @@ impl<const AXES: usize> BumpSums<AXES> {
                 let [mut sum, mut squares] = [f32x16::splat(simd, 0.0); 2];
                 for bump in run {
                     let mut power = f32x16::splat(simd, bump.log2_height);
-                    for (&coordinates, [slope, offset]) in places.iter().zip(bump.axes) {
-                        let distance = f32x16::load_array(simd, coordinates).mul_add(slope, offset);
+                    for (axis, &[slope, offset]) in bump.axes.iter().enumerate() {
+                        let distance = f32x16::load_array(simd, places[axis]).mul_add(slope, offset);
                         power = distance.mul_add(-distance, power);
                     }
                     let height = exp2(power.min(HIGHEST_POWER));

@@ -41,6 +41,12 @@ impl<S: Simd> Groups<S> {
     pub fn simd(self) -> S {
         self.next.simd
     }
+
+    /// The end of their lanes.
+    #[inline(always)]
+    pub fn lanes(self) -> usize {
+        self.end
+    }
 }
 
 #[allow(clippy::copy_iterator, reason = "every pass runs over the same groups")]

@@ -2,7 +2,6 @@
 
 use super::{
     column::{Column, Groups},
-    features::Features,
     pool::Pool,
     problem::Problem,
     softmax::{Draw, Softmax},
@@ -21,9 +20,9 @@ impl Decision {
     }
 
     #[inline(always)]
-    pub fn update<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool, features: &Features) {
+    pub fn update<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool, advantages: &[Column<f32>]) {
         let draw = Draw { beta: &pool.weights.beta, key: &pool.key, samples: &pool.samples };
-        self.softmax.update(groups, &features.advantages, draw);
+        self.softmax.update(groups, advantages, draw);
         for at in groups {
             let samples = pool.samples.get(at);
             let to_switch =

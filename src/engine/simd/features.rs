@@ -15,7 +15,7 @@ pub struct ItemFeatures {
     pub inverse_sd: Column<f32>,
     pub myopic: Column<f32>,
     /// The standard deviation of the move that a sample makes in the mean, and its inverse.
-    pub move_sd: Column<f32>,
+    move_sd: Column<f32>,
     inverse_move_sd: Column<f32>,
 }
 

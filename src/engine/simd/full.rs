@@ -91,5 +91,9 @@ impl<S: Simd> FullVoi<S> {
 
 #[inline(always)]
 fn gather<S: Simd>(simd: S, column: &Column<f32>, lanes: &[usize; WIDTH]) -> f32x16<S> {
-    f32x16::load_array(simd, lanes.map(|lane| column[lane % CAPACITY]))
+    let mut gathered = [0.0; WIDTH];
+    for at in 0..WIDTH {
+        gathered[at] = column[lanes[at] % CAPACITY];
+    }
+    f32x16::load_array(simd, gathered)
 }

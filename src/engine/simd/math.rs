@@ -53,7 +53,7 @@ pub fn exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let x = x.max(-60.0);
     let rounded = x + ROUNDER;
     let of_fraction = polynomial(x - (rounded - ROUNDER), OF_FRACTION);
-    (of_fraction.to_bits() + (rounded.to_bits() << 23)).bitcast()
+    (of_fraction.bitcast::<i32x16<S>>() + (rounded.bitcast::<i32x16<S>>() << 23)).bitcast()
 }
 
 /// log₂ x for positive x, to 4e-6 beyond rounding. Its sign is always right.

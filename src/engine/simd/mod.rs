@@ -1,4 +1,4 @@
-//! The vector engine for BMPS on Gaussian items.
+//! The vector engine for Gaussian items, under BMPS or a solved policy.
 //!
 //! A [`Pool`] holds 128 episodes, one a lane. A step is a series of short passes over the pool,
 //! because a processor overlaps the rounds of a short loop far better than those of a long one. An episode
@@ -8,6 +8,7 @@
 //! Whatever touches a vector is `#[inline(always)]` and avoids closures, so that it is compiled for the
 //! instruction set that `dispatch!` picks at run time.
 
+mod bmps;
 mod bounds;
 #[cfg(feature = "data")]
 mod bump;
@@ -25,24 +26,23 @@ pub(crate) mod random;
 mod record;
 mod sample;
 pub(super) mod softmax;
+mod solved;
 #[cfg(test)]
 mod tests;
 
 #[cfg(feature = "data")]
 pub(crate) use bump::{Bump, BumpSums};
 pub(crate) use particles::Kernel;
+pub(crate) use pool::ItemLanes;
 pub(crate) use problem::Prior;
+pub(crate) use solved::{LaneGains, Solved};
 
 use crate::{
-    error::Result,
     item::{ItemBelief, ItemRequest},
-    mdp::{Block, BlockRunner, Engine, Job, Offer},
+    mdp::{Block, Engine, Job, Offer},
 };
 use column::Groups;
-use decision::Decision;
-use fearless_simd::{Level, Simd, dispatch};
-use features::Features;
-use full::FullVoi;
+use fearless_simd::Simd;
 use many::ManyItems;
 use pool::Pool;
 use problem::Problem;
@@ -55,33 +55,24 @@ pub(crate) fn offer<I: ItemBelief>(request: ItemRequest<'_, I>, describe: fn(&I)
     Offer::new(Engine::Simd, "it is the fastest for BMPS on Gaussian items", start)
 }
 
-impl BlockRunner for Problem {
-    /// Enough that the pool is mostly full, within a bound on memory.
-    fn block_size(&self) -> u64 {
-        let looks = if self.extra == Extra::Looks { u64::from(self.max_samples).max(1) } else { 1 };
-        (16_384 / self.items.len() as u64).min((1 << 20) / looks).clamp(16, 4096)
-    }
+/// Enough that the pool is mostly full, within a bound on memory.
+fn block_size(problem: &Problem) -> u64 {
+    let looks = if problem.extra == Extra::Looks { u64::from(problem.max_samples).max(1) } else { 1 };
+    (16_384 / problem.items.len() as u64).min((1 << 20) / looks).clamp(16, 4096)
+}
 
-    /// Runs `jobs` on the widest instructions that the processor has.
-    fn run(&self, seed: u64, jobs: &[Job]) -> Result<Block> {
-        Ok(dispatch!(Level::new(), simd => run_on(simd, self, seed, jobs)))
-    }
+/// One step of a policy, in every lane.
+trait Step<S: Simd> {
+    fn take(&mut self, groups: Groups<S>, problem: &Problem, pool: &mut Pool, actions: &mut Actions);
 }
 
 #[inline(always)]
-fn run_on<S: Simd>(simd: S, problem: &Problem, seed: u64, jobs: &[Job]) -> Block {
-    let items = problem.items.len();
-    let (mut pool, mut features, mut decision) = (Pool::new(items), Features::new(items), Decision::new(items));
-    let (mut full, mut actions) = (FullVoi::new(problem), Actions::default());
-    let (mut record, mut started) = (Record::new(problem, jobs.len(), problem.extra), 0);
+fn run_on<S: Simd>(simd: S, mut step: impl Step<S>, problem: &Problem, seed: u64, jobs: &[Job]) -> Block {
+    let (mut pool, mut actions) = (Pool::new(problem.items.len()), Actions::default());
+    let (mut record, mut started) = (Record::new(problem, jobs.len()), 0);
     while started < jobs.len() || pool.len > 0 {
         started += pool.admit(simd, problem, seed, jobs, started);
-        let groups = Groups::new(simd, 0..pool.len);
-        features.update(groups, problem, &pool);
-        decision.update(groups, problem, &pool, &features);
-        full.update(groups, &pool, &features, &decision);
-        actions.settle(groups, &mut pool, &decision, &full.value);
-        actions.sample(groups, &mut pool, &features);
+        step.take(Groups::new(simd, 0..pool.len), problem, &mut pool, &mut actions);
         // From the last lane down, so that the episode that fills a gap is never one that has stopped.
         for lane in actions.stopped.among(pool.len) {
             record.stop(problem, &pool, lane);

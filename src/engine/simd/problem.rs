@@ -9,7 +9,7 @@ use crate::{
     error::{Error, Result},
     item::{Costs, ItemBelief, ItemRequest, ItemWorlds},
     math::argmax::maximum,
-    mdp::{BmpsWeights, Detail, Episode},
+    mdp::{Block, BmpsWeights, Detail, Episode},
 };
 use std::f64::consts::LOG2_E;
 
@@ -162,6 +162,18 @@ impl Problem {
             costs,
             extra,
         })
+    }
+
+    /// Room for what is recorded of so many `jobs`.
+    pub fn blank_block(&self, jobs: usize) -> Block {
+        let blank = Block { episodes: vec![Episode::default(); jobs], ..Block::default() };
+        match self.extra {
+            Extra::Nothing => blank,
+            Extra::ExpectedGain => Block { expected_gains: vec![0.0; jobs], ..blank },
+            Extra::Looks => {
+                Block { look_ranges: vec![0..0; jobs], final_means: vec![0.0; jobs * self.items.len()], ..blank }
+            }
+        }
     }
 
     /// A lane's `mean` of `item`, in the model's units.

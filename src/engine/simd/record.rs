@@ -1,10 +1,7 @@
 //! Turning lanes back into episodes, in the model's own units and in the order of their jobs.
 
 use super::{pool::Pool, problem::Problem};
-use crate::{
-    mdp::{Block, Episode},
-    rng::SimRng,
-};
+use crate::{mdp::Block, rng::SimRng};
 
 /// What to record of each episode besides how it ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,18 +20,13 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(problem: &Problem, jobs: usize, extra: Extra) -> Self {
-        let mut block = Block { episodes: vec![Episode::default(); jobs], ..Block::default() };
-        let mut looks = 0;
-        match extra {
-            Extra::Nothing => {}
-            Extra::ExpectedGain => block.expected_gains = vec![0.0; jobs],
-            Extra::Looks => {
-                block.final_means = vec![0.0; jobs * problem.items.len()];
-                looks = jobs * problem.max_samples as usize;
-            }
+    pub fn new(problem: &Problem, jobs: usize) -> Self {
+        let looks = if problem.extra == Extra::Looks { jobs * problem.max_samples as usize } else { 0 };
+        Self {
+            block: problem.blank_block(jobs),
+            extra: problem.extra,
+            log: [(); 2].map(|()| Vec::with_capacity(looks)),
         }
-        Self { block, extra, log: [(); 2].map(|()| Vec::with_capacity(looks)) }
     }
 
     /// Notes the sample that each episode in the pool has just taken.
@@ -77,11 +69,9 @@ impl Record {
     fn sort_looks(&mut self) {
         let Block { episodes, looks, look_ranges, .. } = &mut self.block;
         let mut total = 0;
-        look_ranges.extend(episodes.iter().map(|episode| {
-            let start = total;
-            total += episode.samples;
-            start..start
-        }));
+        for (range, episode) in look_ranges.iter_mut().zip(episodes) {
+            (*range, total) = (total..total, total + episode.samples);
+        }
         *looks = vec![0; total];
         for (&position, &item) in self.log[0].iter().zip(&self.log[1]) {
             let range = &mut look_ranges[position as usize];

@@ -3,9 +3,9 @@
 use super::{
     column::{Column, Groups, LaneSet},
     decision::Decision,
-    features::Features,
     math::{depth, masked, quantile_at_depth},
-    pool::{NO_ITEM, Pool},
+    pool::{ItemLanes, NO_ITEM, Pool},
+    problem::Problem,
 };
 use fearless_simd::{i32x16, prelude::*};
 
@@ -13,23 +13,42 @@ use fearless_simd::{i32x16, prelude::*};
 #[derive(Default)]
 pub struct Actions {
     pub stopped: LaneSet,
-    /// The item sampled, or [`NO_ITEM`].
-    item: Column<u32>,
-    /// How often it was sampled before.
+    /// Of the item sampled: how often it was before, its next precision, and how far its mean is from its value.
     count: Column<f32>,
+    precision: Column<f32>,
+    error: Column<f32>,
     noise: Column<f32>,
     depth: Column<f32>,
 }
 
 impl Actions {
-    /// Settles each lane's `decision`, given its `full` VOI, and books the sample if it takes one.
+    /// Carries out each lane's `decision`, given its `full` VOI. A lane that stops has nothing in focus.
     #[inline(always)]
-    pub fn settle<S: Simd>(&mut self, groups: Groups<S>, pool: &mut Pool, decision: &Decision, full: &Column<f32>) {
+    pub fn take<S: Simd>(
+        &mut self,
+        groups: Groups<S>,
+        problem: &Problem,
+        pool: &mut Pool,
+        decision: &Decision,
+        full: &Column<f32>,
+    ) {
+        self.settle(groups, problem, pool, decision, full);
+        self.sample(groups, pool);
+    }
+
+    #[inline(always)]
+    fn settle<S: Simd>(
+        &mut self,
+        groups: Groups<S>,
+        problem: &Problem,
+        pool: &mut Pool,
+        decision: &Decision,
+        full: &Column<f32>,
+    ) {
         for at in groups {
             let goes_on = (pool.weights.full.get(at) * full.get(at)).simd_gt(decision.hurdle.get(at));
             self.stopped.set(at, !goes_on);
             let item = goes_on.select(decision.softmax.item.get(at), at.splat(NO_ITEM));
-            self.item.set(at, item);
 
             let (samples, fixations) = (pool.samples.get(at), pool.fixations.get(at));
             let switches = goes_on & item.simd_ne(pool.focus.get(at));
@@ -37,36 +56,39 @@ impl Actions {
             pool.fixations.set(at, switches.select(fixations + 1, fixations));
             pool.focus.set(at, item);
 
-            let mut count = pool.items[0].count.get(at);
-            for (index, lanes) in pool.items.iter().enumerate().skip(1) {
-                count = item.simd_eq(index as u32).select(lanes.count.get(at), count);
+            let ItemLanes { mean, count, value } = &pool.items[0];
+            let (mut count, mut error) = (count.get(at), value.get(at) - mean.get(at));
+            let mut precision = at.splat(problem.items[0].prior_precision);
+            for index in 1..pool.items.len() {
+                let (lanes, sampled) = (&pool.items[index], item.simd_eq(index as u32));
+                count = sampled.select(lanes.count.get(at), count);
+                error = sampled.select(lanes.value.get(at) - lanes.mean.get(at), error);
+                precision = sampled.select(at.splat(problem.items[index].prior_precision), precision);
             }
             self.count.set(at, count);
+            self.precision.set(at, precision + count + 1.0);
+            self.error.set(at, error);
         }
     }
 
-    /// Takes the samples that were booked.
     #[inline(always)]
-    pub fn sample<S: Simd>(&mut self, groups: Groups<S>, pool: &mut Pool, features: &Features) {
+    fn sample<S: Simd>(&mut self, groups: Groups<S>, pool: &mut Pool) {
         for at in groups {
             let count = self.count.get(at).to_int::<i32x16<S>>().cast_unsigned();
-            self.noise.set(at, pool.key(at).noise(self.item.get(at), count));
+            self.noise.set(at, pool.key(at).noise(pool.focus.get(at), count));
         }
         for at in groups {
             self.depth.set(at, depth(self.noise.get(at)));
         }
         for at in groups {
-            self.noise.set(at, quantile_at_depth(self.noise.get(at), self.depth.get(at)));
+            let surprise = self.error.get(at) + quantile_at_depth(self.noise.get(at), self.depth.get(at));
+            self.error.set(at, surprise / self.precision.get(at));
         }
-        for (index, (lanes, features)) in pool.items.iter_mut().zip(&features.items).enumerate() {
+        for (index, lanes) in pool.items.iter_mut().enumerate() {
             for at in groups {
-                let (sampled, mean) = (self.item.get(at).simd_eq(index as u32), lanes.mean.get(at));
-                let surprise = (lanes.value.get(at) - mean) + self.noise.get(at);
-                // The sample's weight is the next variance, which this gets without a division.
-                let next_sd = features.move_sd.get(at) * features.inverse_sd.get(at);
-                lanes.mean.set(at, masked(sampled, next_sd * next_sd).mul_add(surprise, mean));
+                let sampled = pool.focus.get(at).simd_eq(index as u32);
+                lanes.mean.set(at, lanes.mean.get(at) + masked(sampled, self.error.get(at)));
                 lanes.count.set(at, lanes.count.get(at) + masked(sampled, at.splat(1.0_f32)));
-                pool.expected_gain.set(at, pool.expected_gain.get(at) + masked(sampled, features.myopic.get(at)));
             }
         }
     }

@@ -67,14 +67,15 @@ impl<T: Copy + Into<f64>> Grid<T> {
     /// Bilinear interpolation. The stop value has its kinks on lattice lines, so no cell straddles one.
     #[inline]
     pub fn between(&self, lead: f64, split: f64) -> f64 {
-        let mix = |[first, second]: [f64; 2], share: f64| first + (second - first) * share;
-        let (rows, down) = self.leads.bracket(lead);
-        if self.splits.len() == 1 {
-            return mix(rows.map(|row| self.values[row].into()), down);
-        }
-        let (columns, across) = self.splits.bracket(split);
-        let value = |row: usize, column: usize| self.values[row * self.splits.len() + column].into();
-        mix(rows.map(|row| mix(columns.map(|column| value(row, column)), across)), down)
+        self.around(lead, split).value()
+    }
+
+    /// Where the values around that place are, without reading them yet.
+    #[inline(always)]
+    pub fn around(&self, lead: f64, split: f64) -> Corners<'_, T> {
+        let (([upper, lower], down), ([left, right], across)) = (self.leads.bracket(lead), self.splits.bracket(split));
+        let at = |row: usize, column: usize| &self.values[row * self.splits.len() + column];
+        Corners { values: [[at(upper, left), at(upper, right)], [at(lower, left), at(lower, right)]], down, across }
     }
 
     pub fn cells(&self) -> usize {
@@ -83,6 +84,22 @@ impl<T: Copy + Into<f64>> Grid<T> {
 
     fn row(&self, lead: i32) -> &[T] {
         &self.values[self.leads.position(lead) * self.splits.len()..][..self.splits.len()]
+    }
+}
+
+/// The four points of a [`Grid`] around a place, and how far it lies between them.
+pub(super) struct Corners<'a, T> {
+    values: [[&'a T; 2]; 2],
+    down: f64,
+    across: f64,
+}
+
+impl<T: Copy + Into<f64>> Corners<'_, T> {
+    #[inline(always)]
+    pub fn value(&self) -> f64 {
+        let mix = |first: f64, second: f64, share: f64| first + (second - first) * share;
+        let of_row = |[&left, &right]: [&T; 2]| mix(left.into(), right.into(), self.across);
+        mix(of_row(self.values[0]), of_row(self.values[1]), self.down)
     }
 }
 

@@ -5,20 +5,20 @@
 //! sampled rival first. Each grid is trimmed to where it varies, which is a small region once the items
 //! are well known.
 
-use super::grid::{Grid, Kernel, Span};
+use super::grid::{Corners, Grid, Kernel, Span};
 use crate::{
     error::Result,
     models::{Costs, Gaussian},
     observer::Progress,
+    parallel,
 };
-use rayon::prelude::*;
 use std::fmt;
 
 /// The stored gain that stands for one [`Problem::unit`]; no gain is that large.
 const FULL_SCALE: f32 = u16::MAX as f32;
 
 /// Grids that a thread takes at once.
-const GRIDS_AT_ONCE: usize = 128;
+const GRIDS_AT_ONCE: parallel::Grain = parallel::Grain::AtLeast(128);
 
 /// A choice between two or three items that differ at most in their prior means.
 #[derive(Clone, Copy, Debug)]
@@ -80,18 +80,20 @@ impl Problem {
         let (mut values, mut gains) = (vec![nothing.clone(); rivals.len()], vec![nothing]);
         let (mut layers, mut cells) = (Vec::new(), 0);
         for samples in (0..self.max_samples).rev() {
-            let layer = rivals[..slot(self.items, [samples + 1, 0])].par_iter().with_min_len(GRIDS_AT_ONCE);
+            let layer = rivals[..slot(self.items, [samples + 1, 0])].iter();
             let counts = layer.map(|&[first, second]| [samples - first - second, first, second]);
             let gain = |([own, rival, _], next): ([usize; 3], &Grid)| match self.unattended {
                 0.0 => next.before_sample(&kernels[own]),
                 _ => next.before_sample(&Kernel::new(self.gap_move_sd(own, rival), spacing)),
             };
-            gains = counts.clone().zip(&values).map(gain).collect();
-            counts.zip(&mut values).for_each(|(counts, next)| *next = self.value(counts, &gains, next, tolerance));
+            gains = parallel::map_by(GRIDS_AT_ONCE, counts.clone().zip(&values), gain);
+            parallel::map_by(GRIDS_AT_ONCE, counts.zip(&mut values), |(counts, next)| {
+                *next = self.value(counts, &gains, next, tolerance)
+            });
             cells += gains.iter().map(Grid::cells).sum::<usize>();
             if keeps_gains {
                 let store = |grid: &Grid| grid.trimmed(1.0 / FULL_SCALE, |gain| (gain * FULL_SCALE + 0.5) as u16);
-                layers.push(gains.par_iter().with_min_len(GRIDS_AT_ONCE).map(store).collect());
+                layers.push(parallel::map_by(GRIDS_AT_ONCE, &gains, store));
             }
             progress.advance(gains.len() as u64)?;
         }
@@ -178,11 +180,16 @@ impl Gains {
     /// The gain from sampling the item `own`; 0 at the sample limit.
     #[inline(always)]
     pub fn of(&self, own: Standing, rivals: [Standing; 2]) -> f64 {
-        let counts = rivals.map(|rival| rival.count);
-        let layer = self.layers.get(own.count + counts[0] + counts[1]);
-        let Some(grid) = layer.and_then(|layer| layer.get(slot(self.items, counts))) else { return 0.0 };
+        self.around(own, rivals).map_or(0.0, |corners| self.resolution * corners.value())
+    }
+
+    /// Where that gain is kept, in units of the resolution.
+    #[inline(always)]
+    pub(super) fn around(&self, own: Standing, rivals: [Standing; 2]) -> Option<Corners<'_, u16>> {
+        let counts = [rivals[0].count, rivals[1].count];
+        let grid = self.layers.get(own.count + counts[0] + counts[1])?.get(slot(self.items, counts))?;
         let (lead, split) = own.against(rivals);
-        self.resolution * grid.between(lead * self.points_per_unit, split * self.points_per_unit)
+        Some(grid.around(lead * self.points_per_unit, split * self.points_per_unit))
     }
 }
 

@@ -1,17 +1,17 @@
 //! The optimum for two and three Gaussian items, from the differences between their means.
 
 mod grid;
+mod lanes;
 mod lattice;
 mod one_item;
 mod optimum;
 mod pair;
-mod runner;
 mod unattended;
 
+pub(super) use lanes::Rule;
 pub(super) use one_item::OneItemGains;
 pub use optimum::{GaussianOptimum, gaussian_value};
 pub(super) use pair::PairGains;
-pub(super) use runner::Rule;
 pub use unattended::UnattendedOptimum;
 
 use super::{

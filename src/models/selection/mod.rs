@@ -158,6 +158,22 @@ impl<I: ItemBelief> Selection<I> {
             prior.ln_density(&prior.sample_observation(value, &nuisance, rng), value).is_some()
         })
     }
+
+    /// The same request in terms of the items.
+    pub(crate) fn item_request<'a>(
+        &'a self,
+        Request { worlds, detail, bmps }: Request<'a, Self>,
+    ) -> ItemRequest<'a, I> {
+        let worlds = match worlds {
+            Worlds::Prior => ItemWorlds::DrawnFrom(self.priors()),
+            Worlds::DrawnFrom(belief) => ItemWorlds::DrawnFrom(belief.items()),
+            Worlds::Fixed(world) => ItemWorlds::Fixed(&world.values, &world.nuisances),
+            Worlds::Values(values) => ItemWorlds::Values(values),
+            Worlds::Among(values) => ItemWorlds::Among(values),
+        };
+        let (priors, costs, max_samples) = (self.priors(), self.costs(), self.max_samples);
+        ItemRequest { priors, costs, max_samples, worlds, detail, bmps }
+    }
 }
 
 pub(crate) fn one_an_item(name: &str, given: usize, items: usize) -> Result<()> {
@@ -312,16 +328,8 @@ impl<I: ItemBelief> MetalevelMdp for Selection<I> {
         Ok(())
     }
 
-    fn offers<'a>(&'a self, Request { worlds, detail, bmps }: Request<'a, Self>) -> Vec<Offer<'a>> {
-        let worlds = match worlds {
-            Worlds::Prior => ItemWorlds::DrawnFrom(self.priors()),
-            Worlds::DrawnFrom(belief) => ItemWorlds::DrawnFrom(belief.items()),
-            Worlds::Fixed(world) => ItemWorlds::Fixed(&world.values, &world.nuisances),
-            Worlds::Values(values) => ItemWorlds::Values(values),
-            Worlds::Among(values) => ItemWorlds::Among(values),
-        };
-        let (priors, costs, max_samples) = (self.priors(), self.costs(), self.max_samples);
-        let request = ItemRequest { priors, costs, max_samples, worlds, detail, bmps };
+    fn offers<'a>(&'a self, request: Request<'a, Self>) -> Vec<Offer<'a>> {
+        let request = self.item_request(request);
         I::offers(request.clone()).into_iter().chain([self.tables.offer(request)]).collect()
     }
 }

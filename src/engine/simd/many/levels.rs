@@ -107,15 +107,14 @@ impl<'a> Cdfs<'a> {
         self.of_rest.fill([1.0; WIDTH]);
     }
 
-    /// Moves the focus from the `last` slot, if that is one, to a new one. So many items are still `unseen`.
+    /// Moves the focus from the `last` slot, if any, to a new one. So many items are still `unseen`.
     #[inline(always)]
-    pub fn focus_on_new<S: Simd>(&mut self, simd: S, last: usize, unseen: usize) {
+    pub fn focus_on_new<S: Simd>(&mut self, simd: S, last: Option<usize>, unseen: usize) {
         let vectors = self.left[0].levels.len();
         self.unseen = unseen;
-        for (rest, own) in
-            self.of_rest[..vectors].iter_mut().zip(self.of_slots.iter().skip(last.saturating_mul(vectors)))
-        {
-            (load(simd, rest) * load(simd, own)).max(NEGLIGIBLE).store_slice(rest);
+        let Some(last) = last else { return };
+        for (vector, rest) in self.of_rest[..vectors].iter_mut().enumerate() {
+            (load(simd, rest) * load(simd, &self.of_slots[last * vectors + vector])).max(NEGLIGIBLE).store_slice(rest);
         }
     }
 
@@ -184,17 +183,17 @@ mod tests {
         let problem = Problem::of(&vec![prior; items], costs, 199, &[], &vec![truth; items], Extra::Nothing).unwrap();
         let (levels, rng) = (Levels::of(&problem).unwrap(), &mut SimRng::new(1));
         let (mut slots, mut cdfs) = (Slots::new(items, precision as f32), Cdfs::new(&levels, items));
-        let (mut beliefs, mut focus) = (vec![Gaussian::new(0.0, precision, 1.0).unwrap(); items], usize::MAX);
+        let (mut beliefs, mut focus) = (vec![Gaussian::new(0.0, precision, 1.0).unwrap(); items], None);
         let values = Vec::from_iter((0..items).map(|_| truth.sd * rng.normal()));
         cdfs.reset();
         for slot in (0..199).map(|step| if step % 3 == 0 { step / 3 % items } else { 0 }) {
             if slot == slots.seen {
                 slots.open();
                 cdfs.focus_on_new(simd, focus, items - slots.seen);
-            } else if slot != focus {
+            } else if Some(slot) != focus {
                 cdfs.focus_on_seen(simd, slot, slots.seen);
             }
-            (focus, beliefs[slot]) = (slot, beliefs[slot].update(values[slot] + rng.normal()));
+            (focus, beliefs[slot]) = (Some(slot), beliefs[slot].update(values[slot] + rng.normal()));
             slots.believe(slot, beliefs[slot].mean() as f32, beliefs[slot].precision() as f32);
             let full = cdfs.revise(simd, &slots, slot) - slots.mean(slots.leader());
             assert_abs_diff_eq!(f64::from(full), Gaussian::voi_full(&beliefs), epsilon = 5e-5 * truth.sd);

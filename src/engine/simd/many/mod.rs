@@ -7,10 +7,10 @@ mod levels;
 mod rollout;
 mod slots;
 
-use super::{column::WIDTH, problem::Problem, record::Extra};
+use super::{column::WIDTH, problem::Problem};
 use crate::{
     error::Result,
-    mdp::{Block, BlockRunner, Episode, Job},
+    mdp::{Block, BlockRunner, Job},
     rng::SimRng,
 };
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -92,15 +92,7 @@ impl BlockRunner for ManyItems {
     }
 
     fn run(&self, seed: u64, jobs: &[Job]) -> Result<Block> {
-        let mut block = Block { episodes: vec![Episode::default(); jobs.len()], ..Block::default() };
-        match self.problem.extra {
-            Extra::Nothing => {}
-            Extra::ExpectedGain => block.expected_gains = vec![0.0; jobs.len()],
-            Extra::Looks => {
-                block.look_ranges = vec![0..0; jobs.len()];
-                block.final_means = vec![0.0; jobs.len() * self.problem.items.len()];
-            }
-        }
+        let mut block = self.problem.blank_block(jobs.len());
         dispatch!(Level::new(), simd => self.run_on(simd, seed, jobs, &mut block));
         Ok(block)
     }

@@ -8,8 +8,6 @@ use crate::{
 };
 use fearless_simd::{f32x16, prelude::*};
 
-const NO_SLOT: usize = u32::MAX as usize;
-
 /// An item that has a slot.
 struct Seen {
     item: usize,
@@ -30,7 +28,7 @@ pub struct Rollout<'a> {
     cdfs: Cdfs<'a>,
     seen: Vec<Seen>,
     unseen: Vec<usize>,
-    focus: usize,
+    focus: Option<usize>,
     expected_maximum: f32,
     looks: Vec<u32>,
     fixations: u32,
@@ -51,7 +49,7 @@ impl<'a> Rollout<'a> {
             cdfs: Cdfs::new(&many.levels, items),
             seen: Vec::with_capacity(items),
             unseen: Vec::with_capacity(items),
-            focus: NO_SLOT,
+            focus: None,
             expected_maximum: 0.0,
             looks: Vec::with_capacity(many.problem.max_samples as usize),
             fixations: 0,
@@ -63,7 +61,7 @@ impl<'a> Rollout<'a> {
         let ManyItems { problem, prior, expected_maximum, .. } = self.many;
         (self.position, self.seed, self.rng, self.weights) =
             (position, seed, SimRng::new(seed), problem.policies[policy]);
-        (self.focus, self.expected_maximum, self.fixations, self.expected_gain) = (NO_SLOT, *expected_maximum, 0, 0.0);
+        (self.focus, self.expected_maximum, self.fixations, self.expected_gain) = (None, *expected_maximum, 0, 0.0);
         self.slots.reset(prior);
         self.cdfs.reset();
         self.seen.clear();
@@ -74,7 +72,7 @@ impl<'a> Rollout<'a> {
 
     #[inline(always)]
     pub fn rate<S: Simd>(&mut self, simd: S) {
-        self.slots.rate(simd, &self.weights, self.focus as u32, self.many.problem.switch_cost);
+        self.slots.rate(simd, &self.weights, self.focus, self.many.problem.switch_cost);
     }
 
     #[inline(always)]
@@ -86,7 +84,7 @@ impl<'a> Rollout<'a> {
     #[inline(always)]
     pub fn act<S: Simd>(&mut self, simd: S) -> bool {
         let (problem, Weights { full, cost, beta, .. }, slots) = (&self.many.problem, self.weights, &self.slots);
-        let to_switch = if self.focus == NO_SLOT { problem.first_switch_cost } else { problem.switch_cost };
+        let to_switch = if self.focus.is_none() { problem.first_switch_cost } else { problem.switch_cost };
         let best_voc = full * (self.expected_maximum - slots.best) + (slots.top - to_switch) - cost;
         let odds = slots.total * exp2(f32x16::splat(simd, beta * best_voc).min(60.0))[0];
         let (for_stopping, for_item) = (self.rng.uniform(), self.rng.uniform() as f32);
@@ -97,12 +95,12 @@ impl<'a> Rollout<'a> {
         if slot == self.seen.len() {
             self.open();
             self.cdfs.focus_on_new(simd, self.focus, self.unseen.len());
-        } else if slot != self.focus {
+        } else if Some(slot) != self.focus {
             self.cdfs.focus_on_seen(simd, slot, self.seen.len());
         }
-        self.fixations += u32::from(slot != self.focus);
+        self.fixations += u32::from(Some(slot) != self.focus);
         self.expected_gain += self.slots.myopic(slot);
-        self.focus = slot;
+        self.focus = Some(slot);
 
         let (Seen { item, value, precision, rng }, mean) = (&mut self.seen[slot], self.slots.mean(slot));
         *precision += 1.0;
@@ -114,8 +112,8 @@ impl<'a> Rollout<'a> {
     /// Brings the expected maximum up to date with the sample just taken, if any.
     #[inline(always)]
     pub fn revise<S: Simd>(&mut self, simd: S) {
-        if self.focus != NO_SLOT {
-            self.expected_maximum = self.cdfs.revise(simd, &self.slots, self.focus);
+        if let Some(focus) = self.focus {
+            self.expected_maximum = self.cdfs.revise(simd, &self.slots, focus);
         }
     }
 

@@ -117,7 +117,8 @@ impl Slots {
 
     /// Rates a sample of each slot. The one in `focus` is spared the `switch_cost`.
     #[inline(always)]
-    pub fn rate<S: Simd>(&mut self, simd: S, weights: &Weights, focus: u32, switch_cost: f32) {
+    pub fn rate<S: Simd>(&mut self, simd: S, weights: &Weights, focus: Option<usize>, switch_cost: f32) {
+        let focus = focus.map_or(u32::MAX, |slot| slot as u32);
         let (best, second, used) = (self.best, self.second, self.used());
         let (mut slots, mut top) =
             (u32x16::load_array(simd, array::from_fn(|lane| lane as u32)), f32x16::splat(simd, 0.0));
