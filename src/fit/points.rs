@@ -13,6 +13,9 @@ pub(crate) struct Scored {
     pub values: Point,
     /// For each setting of the point, each column's.
     pub log_likelihoods: Vec<Vec<f64>>,
+    /// Each setting's sketch of what the model does there, unless nothing will use it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sketches: Vec<Vec<f32>>,
 }
 
 /// One setting of a point.
@@ -20,6 +23,7 @@ pub(crate) struct Row {
     pub values: Vec<f64>,
     pub position: Vec<f64>,
     pub scores: Vec<f64>,
+    pub sketch: Vec<f32>,
 }
 
 impl Row {
@@ -33,7 +37,13 @@ pub(crate) type Rows = Vec<Row>;
 
 impl Scored {
     pub fn into_rows(self, space: &Space) -> Rows {
-        let row = |(values, scores): (Vec<f64>, _)| Row { position: space.position(&values), values, scores };
+        let mut sketches = self.sketches.into_iter();
+        let row = |(values, scores): (Vec<f64>, _)| Row {
+            position: space.position(&values),
+            values,
+            scores,
+            sketch: sketches.next().unwrap_or_default(),
+        };
         self.values.into_iter().zip(self.log_likelihoods).map(row).collect()
     }
 }

@@ -3,12 +3,15 @@
 use metamdp::{
     Dataset, Estimate, Fixation, Result, SimRng, Simulator, Subset, Trial,
     data::Workspace,
-    fit::{FitSettings, Fitting, Model, Parameter},
+    fit::{FitSettings, Fitting, Model, Parameter, Summary},
     simulate_like,
 };
+use statrs::distribution::{ContinuousCDF, Normal};
+use std::sync::Arc;
 
 const NOISE: f64 = 2.0;
 const TRIALS: usize = 10;
+const TRUTH: [f64; 4] = [0.7, 1.2, 0.0, 0.0];
 
 /// A trial is four looks, whose log lengths are normal. Only the first tells of `along`, so its posterior is normal.
 struct Ridge;
@@ -44,11 +47,14 @@ impl Simulator for Looks {
     }
 }
 
+fn study(looks: &Looks, subjects: usize, seed: u64) -> Dataset {
+    let blank = |at: usize| Trial::new(&[1.0, 2.0], 0, []).unwrap().labelled(format!("s{}", at / TRIALS), at as i64);
+    simulate_like(looks, &Dataset::new("ridge", (0..subjects * TRIALS).map(blank).collect()).unwrap(), 1, seed).unwrap()
+}
+
 #[test]
 fn each_subjects_posterior_follows_the_crest() {
-    let blank = |at: usize| Trial::new(&[1.0, 2.0], 0, []).unwrap().labelled(format!("s{}", at / TRIALS), at as i64);
-    let design = Dataset::new("ridge", (0..8 * TRIALS).map(blank).collect()).unwrap();
-    let datasets = [simulate_like(&Looks(log_medians(&[0.7, 1.2, 0.0, 0.0])), &design, 1, 1).unwrap()];
+    let datasets = [study(&Looks(log_medians(&TRUTH)), 8, 1)];
     let settings = FitSettings::new(1).trials(Subset::All).by("subject").simulations(1);
     let fit = Fitting::new(&Ridge, &datasets, settings).unwrap().run(&Workspace::in_memory()).unwrap();
 
@@ -61,4 +67,77 @@ fn each_subjects_posterior_follows_the_crest() {
     // A polynomial that follows the slopes too misses each by over a third.
     let [of_means, of_sds] = squares.map(|sum| (sum / fit.groups.len() as f64).sqrt());
     assert!(of_means < 0.25 && of_sds < 0.2, "means are off by {of_means} sd, and sds by {of_sds} of themselves");
+}
+
+/// The same ridge, but far flatter, and known only by simulation. Like a search for policies, each simulator has luck of
+/// its own, and more of it the further along the ridge.
+struct LuckyRidge;
+
+/// Whether each look is short, middling or long.
+struct Lengths;
+
+const FLATNESS: f64 = 0.2;
+const EDGES: [f64; 2] = [-1.2, 1.2];
+
+fn lucky_looks(values: &[f64], luck: f64) -> Looks {
+    let [along, across, third, fourth] = log_medians(values);
+    Looks([FLATNESS * along, across + 0.04 * (1.5 + along.tanh()) * luck, third, fourth])
+}
+
+fn length(look: &Fixation) -> usize {
+    EDGES.iter().filter(|&&edge| look.duration_ms.ln() > edge).count()
+}
+
+impl Summary for Lengths {
+    fn cells(&self) -> usize {
+        81
+    }
+
+    fn cell(&self, trial: &Trial) -> usize {
+        trial.fixations().iter().fold(0, |cell, look| 3 * cell + length(look))
+    }
+}
+
+impl Model for LuckyRidge {
+    fn parameters(&self) -> Vec<Parameter> {
+        let ranges = [("along", -2.0, 3.0), ("across", -1.0, 3.0), ("third", -1.0, 1.0), ("fourth", -1.0, 1.0)];
+        ranges.map(|(name, low, high)| Parameter::new(name, low, high)).into()
+    }
+
+    fn simulator(&self, values: &[f64], _: &Dataset, seed: u64) -> Result<Box<dyn Simulator>> {
+        Ok(Box::new(lucky_looks(values, SimRng::new(seed).normal())))
+    }
+
+    fn summary(&self, _: &Dataset) -> Option<Arc<dyn Summary>> {
+        Some(Arc::new(Lengths))
+    }
+}
+
+/// The mean and sd of `along`, given the lengths of the first looks.
+fn exact_posterior(dataset: &Dataset) -> [f64; 2] {
+    let density = |along: f64| {
+        let [short, not_long] = EDGES.map(|edge| Normal::new(FLATNESS * along, NOISE).unwrap().cdf(edge));
+        let chances = [short, not_long - short, 1.0 - not_long];
+        dataset.trials().iter().map(|trial| (3.0 * chances[length(&trial.fixations()[0])]).ln()).sum::<f64>().exp()
+    };
+    let grid = Vec::from_iter((-100..=100).map(|step| 0.05 * f64::from(step)).map(|along| (along, density(along))));
+    let [total, sum, squares] =
+        [0, 1, 2].map(|power| grid.iter().map(|(along, own)| along.powi(power) * own).sum::<f64>());
+    [sum / total, (squares / total - (sum / total).powi(2)).sqrt()]
+}
+
+#[test]
+fn neither_luck_nor_few_points_narrow_or_move_the_posterior_along_a_flat_ridge() {
+    let (seeds, mut squares) = (4, [0.0; 2]);
+    for seed in 0..seeds {
+        let datasets = [study(&lucky_looks(&TRUTH, 0.0), 100, seed)];
+        let settings = FitSettings::new(seed).trials(Subset::All).simulations(4000).points(240).draws(250);
+        let fit = Fitting::new(&LuckyRidge, &datasets, settings).unwrap().run(&Workspace::in_memory()).unwrap();
+        let ([mean, sd], along) = (exact_posterior(&datasets[0]), &fit.groups[0].estimates[0]);
+        squares[0] += ((along.mean - mean) / sd).powi(2);
+        squares[1] += (along.sd / sd).ln().powi(2);
+    }
+    // A polynomial alone misses by about 2 and 1.
+    let [of_means, of_sds] = squares.map(|sum| (sum / seeds as f64).sqrt());
+    assert!(of_means < 0.8 && of_sds < 0.55, "means are off by {of_means} sd, and sds by {of_sds} of themselves");
 }

@@ -22,12 +22,10 @@ pub(super) enum Classes {
 impl Classes {
     /// At most 2^`depth` classes of the trials of `dataset`.
     pub fn of(dataset: &Dataset, depth: u32) -> Self {
-        let sorted = |ratings: &[f64]| {
-            let mut sorted = ratings.to_vec();
-            sorted.sort_by(|a, b| b.total_cmp(a));
-            traits(&sorted)
-        };
-        Self::among(&mut Vec::from_iter(dataset.trials().iter().map(|trial| sorted(trial.ratings()))), depth)
+        Self::among(
+            &mut Vec::from_iter(dataset.trials().iter().map(|trial| traits(&highest_first(trial.ratings())))),
+            depth,
+        )
     }
 
     /// The number of the class of ratings that are `sorted` from the highest down.
@@ -53,6 +51,13 @@ impl Classes {
             (f64::midpoint(trials[cut - 1][along], trials[cut][along]), trials.split_at_mut(cut));
         Self::Branch { along, above, halves: Box::new([lower, upper].map(|half| Self::among(half, depth - 1))) }
     }
+}
+
+pub(super) fn highest_first(ratings: &[f64]) -> Vec<f64> {
+    let mut sorted = ratings.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted.reverse();
+    sorted
 }
 
 fn traits(sorted: &[f64]) -> Traits {

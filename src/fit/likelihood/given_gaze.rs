@@ -9,10 +9,10 @@ use crate::{
     error::{Error, Result},
     fit::parameter::Values,
     math::{argmax::Leaders, stats::Estimate},
+    parallel,
     rng::SimRng,
     trial::{Dataset, ResponseTimes, Simulator, Trial},
 };
-use rayon::prelude::*;
 
 /// Counts the cells of choice and time among the simulated trials whose gaze is of the same kind as the real one's.
 pub(crate) struct GivenGaze<F> {
@@ -115,7 +115,7 @@ impl<F: Fn(&[f64], u64) -> Result<Box<dyn Simulator>> + Send + Sync> Scorer for 
             let of_set = |(number, set): (usize, &Vec<_>)| {
                 self.score_set(set, &simulator, count, SimRng::subseed(trial_seed, number as u64))
             };
-            let by_set = self.sets.par_iter().enumerate().map(of_set).collect::<Result<Vec<_>>>()?;
+            let by_set = parallel::try_map(self.sets.iter().enumerate(), of_set)?;
             let mut scores = vec![Estimate::new(0.0, 0.0); self.count];
             for ((outcome, _), score) in self.sets.iter().flatten().zip(by_set.into_iter().flatten()) {
                 scores[*outcome] = score;

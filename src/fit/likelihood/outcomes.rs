@@ -1,14 +1,18 @@
 //! The probabilities that a likelihood needs, and their estimation by direct simulation.
 
-use super::{Bins, Observation, Summary, censoring_ms, classes::Classes, summary::MAX_RANKED_ITEMS};
+use super::{
+    Bins, Observation, Summary, censoring_ms,
+    classes::{Classes, highest_first},
+    summary::MAX_RANKED_ITEMS,
+};
 use crate::{
     error::{Error, Result, within},
     fit::parameter::{NON_DECISION, Values},
     observer::Progress,
+    parallel,
     rng::SimRng,
     trial::{Dataset, Gaze, Simulator, Trial},
 };
-use rayon::prelude::*;
 use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
 /// The trials that the paper simulates for each distinct set of ratings.
@@ -152,8 +156,7 @@ impl Outcomes {
 
     /// Adds a trial's ratings, and gives the number of their set.
     pub(super) fn add_ratings(&mut self, ratings: &[f64]) -> usize {
-        let mut sorted = ratings.to_vec();
-        sorted.sort_by(|a, b| b.total_cmp(a));
+        let sorted = highest_first(ratings);
         let key = match &self.classes {
             Some(classes) => vec![classes.number(&sorted)],
             None => sorted.iter().map(|rating| rating.to_bits()).collect(),
@@ -195,7 +198,7 @@ impl Outcomes {
                 self.frequencies(&self.sets[set], simulator, simulations, SimRng::subseed(seed, set as u64));
             progress.advance(1).and(frequencies)
         };
-        let frequencies: Vec<Vec<f64>> = sets.par_iter().map(of_set).collect::<Result<_>>()?;
+        let frequencies = parallel::try_map(sets.iter(), of_set)?;
         for (&set, frequencies) in sets.iter().zip(frequencies) {
             for (&(_, outcome), frequency) in self.sets[set].cells.iter().zip(frequencies) {
                 probabilities[outcome] = frequency;

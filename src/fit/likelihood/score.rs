@@ -89,6 +89,11 @@ impl OutcomeScores {
         outcomes.iter().map(|&outcome| self.bases[outcome]).sum::<f64>() + gain(&self.ratios_of(outcomes), epsilon)
     }
 
+    /// That of one trial.
+    pub fn of_one(&self, outcome: usize, epsilon: f64) -> f64 {
+        self.bases[outcome] + gain(self.ratios.get(outcome..=outcome).unwrap_or_default(), epsilon)
+    }
+
     /// The simulation error of the log-likelihood of one trial with this `outcome`.
     pub fn error(&self, outcome: usize, epsilon: f64) -> f64 {
         let attended = |ratio: &f64| (1.0 - epsilon) * ratio / (epsilon + (1.0 - epsilon) * ratio);

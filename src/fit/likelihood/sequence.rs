@@ -7,10 +7,10 @@ use crate::{
     fit::{Model, PolicySource, parameter::Values},
     math::stats::Estimate,
     observer::Progress,
+    parallel,
     rng::SimRng,
     trial::{Dataset, Trial},
 };
-use rayon::prelude::*;
 
 /// The [method](Scorer::method) that follows each trial's fixations.
 pub const SEQUENCE: &str = "sequence";
@@ -66,7 +66,7 @@ impl Scorer for Sequence<'_> {
                 let score = filter.score(steps, count, SimRng::subseed(trial_seed, number as u64))?;
                 progress.advance(1).map(|()| Estimate::new(score.log_likelihood, score.se))
             };
-            self.trials.par_iter().enumerate().map(score).collect::<Result<Vec<_>>>()
+            parallel::try_map(self.trials.iter().enumerate(), score)
         };
         settings.iter().map(at).collect()
     }

@@ -3,9 +3,8 @@
 use crate::fit::space::MAX_FREE;
 use std::ops::Range;
 
-/// The most terms in a basis, and the most once it is beyond a cubic.
+/// The most terms in a basis.
 pub(super) const MAX_TERMS: usize = 250;
-const MAX_FINE_TERMS: usize = 130;
 const MAX_DEGREE: usize = 6;
 /// How far beyond the typical radius the terms above the second degree still change. Past the last points they
 /// would soar, and raise false peaks.
@@ -34,9 +33,10 @@ pub(super) struct Basis {
 
 impl Basis {
     /// The highest degree that so many `points` can support, if only the `costly_axes` need points of their own.
-    pub fn supported(axes: usize, costly_axes: usize, points: f64) -> Self {
+    /// Beyond a cubic it has at most so many `fine_terms`.
+    pub fn supported(axes: usize, costly_axes: usize, points: f64, fine_terms: usize) -> Self {
         let is_supported = |&degree: &usize| {
-            terms(axes, degree) <= if degree > 3 { MAX_FINE_TERMS } else { MAX_TERMS }
+            terms(axes, degree) <= if degree > 3 { fine_terms } else { MAX_TERMS }
                 && 1.4 * terms(costly_axes, degree) as f64 <= points
         };
         let mut basis = Self { axes, degree: (3..=MAX_DEGREE).rfind(is_supported).unwrap_or(2), terms: Vec::new() };
@@ -61,13 +61,14 @@ impl Basis {
     }
 
     /// The terms above the second degree, in families that should be alike in size: each degree's that change along
-    /// the `swept` axis, and its others.
-    pub fn families(&self, swept: Option<usize>) -> Vec<Vec<usize>> {
+    /// the `swept` axis, and its others. Each comes with its degree.
+    pub fn families(&self, swept: Option<usize>) -> impl Iterator<Item = (usize, Vec<usize>)> {
         // Standardising mixes an axis into all later ones.
-        let is_swept = |term: &usize| swept.is_some_and(|swept| self.terms[term - 1].axis >= swept);
-        let halves =
-            (3..=self.degree).flat_map(|degree| <[Vec<usize>; 2]>::from(self.of_degree(degree).partition(is_swept)));
-        halves.filter(|family| !family.is_empty()).collect()
+        let is_swept = move |term: &usize| swept.is_some_and(|swept| self.terms[term - 1].axis >= swept);
+        let halves = move |degree| {
+            <[Vec<usize>; 2]>::from(self.of_degree(degree).partition(is_swept)).map(|half| (degree, half))
+        };
+        (3..=self.degree).flat_map(halves).filter(|(_, family)| !family.is_empty())
     }
 
     /// The radius within which the basis is a true polynomial.
@@ -110,7 +111,7 @@ mod tests {
 
     #[test]
     fn the_terms_are_the_hermite_products_in_order_of_degree() {
-        let (basis, mut values) = (Basis::supported(2, 2, 14.0), [0.0; 10]);
+        let (basis, mut values) = (Basis::supported(2, 2, 14.0, 0), [0.0; 10]);
         assert_eq!((basis.degree, basis.len()), (3, 10));
         let [x, y] = [0.5, -1.5];
         basis.fill(&[x, y], &mut values);

@@ -59,6 +59,11 @@ impl Cloud {
         standard.iter().map(|x| x * x).sum::<f64>().sqrt()
     }
 
+    /// The log of its normal density at `position`, but for a constant.
+    pub fn log_density(&self, position: &[f64]) -> f64 {
+        -0.5 * self.distance(position).powi(2) - self.shape.diagonal().product().ln()
+    }
+
     /// The position at `standard` deviations from the centre.
     pub fn position(&self, standard: &DVector<f64>) -> DVector<f64> {
         &self.centre + &self.shape * standard

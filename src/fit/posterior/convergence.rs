@@ -27,8 +27,9 @@ impl Convergence {
         Self { r_hat: bulk.r_hat().max(tails.r_hat()), ess: bulk.effective_size() }
     }
 
-    pub fn is_reached(self) -> bool {
-        self.r_hat <= MAX_R_HAT && self.ess >= MIN_ESS
+    /// With a margin, since widening the draws mixes their coordinates a little.
+    pub fn is_safely_reached(self) -> bool {
+        self.r_hat - 1.0 <= 0.75 * (MAX_R_HAT - 1.0) && 0.75 * self.ess >= MIN_ESS
     }
 }
 
@@ -105,7 +106,7 @@ mod tests {
     fn the_effective_size_of_an_autoregression_is_its_closed_form() {
         let convergence = Convergence::of(&autoregressive(0.6, 40_000), 4);
         assert_relative_eq!(convergence.ess, 40_000.0 * 0.4 / 1.6, max_relative = 0.1);
-        assert!(convergence.is_reached());
+        assert!(convergence.is_safely_reached());
     }
 
     #[test]

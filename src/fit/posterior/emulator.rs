@@ -1,27 +1,23 @@
 //! A smooth stand-in for the log-likelihood of one block of trials.
 
 use super::{
-    basis::MAX_TERMS,
     cloud::Cloud,
-    focus::{COOLEST, Focus, enough_points},
-    regression::{Heights, Regression},
+    focus::{Focus, enough_points},
+    surface::{Heights, ROOM, Surface},
 };
-use crate::fit::{
-    points::{Rows, Tabled},
-    space::{MAX_FREE, Space},
+use crate::{
+    fit::{
+        points::{Rows, Tabled},
+        space::{MAX_FREE, Space},
+    },
+    parallel,
 };
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 use std::ops::Range;
 
-/// The temperature of a focus against the noise. In a cooler one, luck would decide which points score well.
-const WARMTH: f64 = 1.5;
-/// The same for the posterior that further points are drawn from, and for the one that gives the estimates.
-const EXPLORING_WARMTH: f64 = 1.1;
-const RESOLVING_WARMTH: f64 = 0.3;
-/// How far below the best, against the noise, scores still count. With less, the lucky ones would count for more.
-const REACH_OF_NOISE: f64 = 9.0;
-/// How many times too shallow a focus may be for that, before it is worth another fit.
+/// The temperature of the posterior that gives the estimates, against the noise.
+const RESOLVING_WARMTH: f64 = 0.15;
+/// How many times too shallow a focus may be for its noise, before it is worth another fit.
 const SLACK: f64 = 1.3;
 /// The most times that a polynomial is fitted again, and what calls for that: a score that should count so many times
 /// more than it did, and more than faintly.
@@ -38,48 +34,44 @@ const MISS: f64 = 0.5;
 
 pub(crate) struct Emulator {
     focus: Focus,
-    regression: Regression,
+    surface: Surface,
 }
 
 impl Emulator {
     /// One for each block of `tabled`.
     pub fn of_blocks(tabled: &Tabled<'_>, points: &[Rows], space: &Space) -> Vec<Self> {
-        tabled.columns.par_iter().map(|columns| Self::new(points, columns, space)).collect()
+        parallel::map(&tabled.columns, |columns| Self::new(points, columns, space))
     }
 
     /// Follows the total of `columns` around its best `points`.
     pub fn new(points: &[Rows], columns: &Range<usize>, space: &Space) -> Self {
-        let beside = |noise: f64, heights: &Heights| {
-            let mut focus = Focus::new(points, columns, space, COOLEST.max(WARMTH * noise));
-            focus.floor = focus.floor.max(REACH_OF_NOISE * noise);
-            let regression = match points.len() < enough_points(space) {
-                true => Regression::vague(columns.len(), space),
-                false => Regression::new(points, heights, columns, &focus, space),
-            };
-            Self { focus, regression }
+        let within = |focus: Focus, heights: &Heights| {
+            let has_enough = points.len() >= enough_points(space);
+            let fitted = has_enough.then(|| Surface::new(points, heights, columns, &focus, space)).flatten();
+            Self { surface: fitted.unwrap_or_else(|| Surface::vague(columns.len(), space)), focus }
         };
         let mut heights: Heights =
             points.iter().map(|rows| rows.iter().map(|row| row.total(columns)).collect()).collect();
-        let mut emulator = beside(0.0, &heights);
-        let noise = emulator.regression.noise;
+        let mut emulator = within(Focus::new(points, columns, space, [0.0; 2]), &heights);
+        let focus = Focus::new(points, columns, space, [emulator.surface.regression.noise, emulator.surface.scatter]);
         for _ in 0..REFITS {
-            let is_too_shallow = REACH_OF_NOISE * noise >= SLACK * emulator.focus.floor;
+            let is_too_shallow = focus.floor >= SLACK * emulator.focus.floor;
             if !emulator.raise(points, &mut heights) && !is_too_shallow {
                 break;
             }
-            emulator = beside(noise, &heights);
+            emulator = within(focus.clone(), &heights);
         }
         emulator
     }
 
-    /// Raises the `heights` of the rows to the polynomial, so that a low score counts wherever it refutes a false
+    /// Raises the `heights` of the rows to the surface, so that a low score counts wherever it refutes a false
     /// peak. Says whether one does.
     fn raise(&self, points: &[Rows], heights: &mut Heights) -> bool {
-        let (mut terms, mut is_refuted) = ([0.0; MAX_TERMS], false);
+        let (mut terms, mut is_refuted) = ([0.0; ROOM], false);
         for (row, height) in points.iter().flatten().zip(heights.iter_mut().flatten()) {
             let relevance = |height: f64| self.focus.relevance(&row.position, height);
-            if !self.regression.points.is_empty() && self.fill(&row.position, &mut terms) < self.reach() {
-                let raised = self.regression.value_at(&terms).max(*height);
+            if self.surface.regression.has_points() && self.fill(&row.position, &mut terms) < self.reach() {
+                let raised = self.surface.value_at(&terms).max(*height);
                 is_refuted |= relevance(raised) > REFUTING * relevance(*height) + FAINT;
                 *height = raised;
             }
@@ -91,35 +83,43 @@ impl Emulator {
         &self.focus.cloud
     }
 
+    /// Where the very best points lie.
+    pub(super) fn summit(&self) -> &Cloud {
+        &self.focus.summit
+    }
+
+    pub(super) fn surface(&self) -> &Surface {
+        &self.surface
+    }
+
     /// What to divide the score by, for the next points to close in on the peak and still see through the noise.
     pub(super) fn exploring_temperature(&self) -> f64 {
-        if self.regression.points.is_empty() {
-            1.0
-        } else {
-            (0.5 * self.focus.temperature).max(EXPLORING_WARMTH * self.regression.noise)
+        match self.surface.regression.has_points() {
+            true => (0.5 * self.focus.temperature).max(self.focus.reach.warmth * self.surface.regression.noise),
+            false => 1.0,
         }
     }
 
     /// What to divide the score by, for a posterior that is no narrower than the points can resolve. At a finer
     /// scale, the peak's place and curvature would be those of a ripple in their noise.
     pub(super) fn resolving_temperature(&self) -> f64 {
-        (RESOLVING_WARMTH * self.regression.noise).max(1.0)
+        (RESOLVING_WARMTH * self.surface.regression.noise).max(1.0)
     }
 
     /// The emulated log-likelihood. It is lowered where the points leave it in doubt, and falls steeply beyond the
     /// focus, so that no estimate goes where no point has.
     pub fn score(&self, position: &[f64]) -> f64 {
-        let (regression, mut terms) = (&self.regression, [0.0; MAX_TERMS]);
+        let (surface, mut terms) = (&self.surface, [0.0; ROOM]);
         let radius = self.fill(position, &mut terms);
         // The inner half of the focus is never short of points, and the error is slow to compute.
-        let error = if radius * radius < position.len() as f64 { 0.0 } else { regression.error_at(&terms) };
-        let (doubt, excess) = ((error - MISS.max(2.0 * regression.noise)).max(0.0), (radius - self.reach()).max(0.0));
-        regression.value_at(&terms) - PESSIMISM * doubt - 2.0 * self.focus.temperature * excess * excess
+        let error = if radius * radius < position.len() as f64 { 0.0 } else { surface.error_at(&terms) };
+        let (doubt, excess) = ((error - MISS.max(2.0 * surface.scatter)).max(0.0), (radius - self.reach()).max(0.0));
+        surface.value_at(&terms) - PESSIMISM * doubt - 2.0 * self.focus.temperature * excess * excess
     }
 
     /// The terms at each of `positions`, as columns.
     pub(super) fn terms(&self, positions: &DMatrix<f64>) -> DMatrix<f64> {
-        let size = self.regression.basis.len();
+        let size = self.surface.len();
         let mut terms = DMatrix::zeros(size, positions.ncols());
         for (position, terms) in
             positions.as_slice().chunks(positions.nrows()).zip(terms.as_mut_slice().chunks_mut(size))
@@ -130,21 +130,13 @@ impl Emulator {
     }
 
     /// The coefficients for each of the block's clusters, as columns.
-    pub(super) fn parts(&self) -> &DMatrix<f64> {
-        &self.regression.parts
-    }
-
-    /// Adds to each point's column of `pulls` how far its noise moved some estimates, given their `leverage`: their
-    /// covariance with each term.
-    pub(super) fn add_pulls(&self, leverage: &DMatrix<f64>, pulls: &mut DMatrix<f64>) {
-        for (pull, &point) in (leverage * &self.regression.errors).column_iter().zip(&self.regression.points) {
-            pulls.column_mut(point).axpy(1.0, &pull, 1.0);
-        }
+    pub(super) fn parts(&self) -> DMatrix<f64> {
+        self.surface.regression.coefficients.columns_range(1..).into_owned()
     }
 
     /// Whether `position` is among the points that the emulator rests on.
     pub(super) fn covers(&self, position: &[f64]) -> bool {
-        self.focus.cloud.distance(position) <= self.regression.basis.core()
+        self.focus.cloud.distance(position) <= self.surface.basis.core()
     }
 
     /// Whether it fails to foresee the total of `columns` at `fresh` points, which it was not fitted to.
@@ -154,7 +146,7 @@ impl Emulator {
             (observed - foreseen) / self.focus.noisiness(observed.max(foreseen))
         });
         let errors = DVector::from_vec(errors.collect());
-        errors.norm() > (errors.len() as f64).sqrt() * MISS.max(MISS_IN_NOISE * self.regression.noise)
+        errors.norm() > (errors.len() as f64).sqrt() * MISS.max(MISS_IN_NOISE * self.surface.scatter)
     }
 
     /// Writes the terms at `position`, or at the nearest that is believed, and gives its distance from the centre.
@@ -165,11 +157,11 @@ impl Emulator {
         if radius > self.reach() {
             standard.iter_mut().for_each(|x| *x *= self.reach() / radius);
         }
-        self.regression.basis.fill(standard, terms);
+        self.surface.fill(standard, terms);
         radius
     }
 
     fn reach(&self) -> f64 {
-        self.regression.basis.core() + MARGIN
+        self.surface.basis.core() + MARGIN
     }
 }

@@ -25,6 +25,8 @@ const CROWD_WIDTH: f64 = 1.3;
 /// The ways to redraw a residue: the share of it that is kept, and the standard deviation of what is added. The wide
 /// ones serve subjects whom the normal approximation suits badly.
 const REDRAWS: [(f64, f64); 6] = [(0.0, 1.0), (0.0, 1.0), (0.0, 1.8), (0.7, 0.7), (1.0, 0.4), (1.0, 0.9)];
+/// The chance that a subject tries a leap in a sweep.
+const LEAP_CHANCE: f64 = 0.5;
 /// The residues over which a subject's likelihood is averaged, given one draw of the population.
 const RESIDUES: usize = 8;
 
@@ -204,8 +206,17 @@ impl Sampled<'_> {
         }
     }
 
-    /// Draws the medians and spreads given the subjects' own states, which needs no approximation to suit them.
+    /// Lets some subjects leap, and draws the medians and spreads given their states. Neither needs an approximation to
+    /// suit them.
     fn redraw_population(&mut self, rng: &mut SimRng) {
+        let axes = self.subjects[0].own.space.axes();
+        let crowd =
+            Cloud::upright(self.population.rows(0, axes).into(), &self.population.rows(self.means, axes).into());
+        for (subject, standing) in self.subjects.iter().zip(&mut self.standings) {
+            if rng.uniform() < LEAP_CHANCE {
+                subject.leap(&crowd, standing, rng);
+            }
+        }
         let count = self.standings.len() as f64;
         for (spread, &at) in (self.means..).zip(self.subjects[0].varying) {
             let (own, variance) = (|| self.standings.iter().map(|one| one.state[at]), self.population[spread].powi(2));

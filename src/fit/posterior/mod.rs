@@ -1,7 +1,7 @@
 //! From a table of scores to draws of the parameters.
 //!
-//! Each block of trials gets an [`Emulator`] of its log-likelihood. Every point has a policy search of its own, so
-//! that smooths their luck away. Pooled and hierarchical posteriors are sampled on the emulators alone.
+//! Each block of trials gets an [`Emulator`] of its log-likelihood. It smooths away the noise of the points, and the
+//! luck of their policy searches. Pooled and hierarchical posteriors are sampled on the emulators alone.
 
 mod basis;
 mod cloud;
@@ -9,9 +9,11 @@ mod convergence;
 mod emulator;
 mod focus;
 mod hierarchy;
+mod modes;
 mod pooled;
 mod regression;
 mod subject;
+mod surface;
 mod walk;
 mod widening;
 
@@ -26,17 +28,19 @@ use super::{
     points::{Rows, Tabled},
     space::Space,
 };
-use crate::{error::Result, observer::Progress, rng::SimRng};
+use crate::{error::Result, observer::Progress, parallel, rng::SimRng};
 use hierarchy::{Chain, Draw, Hierarchy, populations, states_of};
 use nalgebra::DMatrix;
 use pooled::{Pooled, Purpose};
-use rayon::prelude::*;
 use std::collections::BTreeSet;
+use walk::normals;
 use widening::Pulls;
 
 /// The sweeps between a hierarchy's draws at first, and the most that they double to while the chains disagree.
 const SWEEPS: usize = 8;
-const MAX_SWEEPS: usize = 64;
+const MAX_SWEEPS: usize = 128;
+/// One in so many of a subject's points is at their summit.
+const SUMMIT_TURN: usize = 3;
 const BLUR_DRAWS: usize = 500;
 
 /// How much to sample.
@@ -96,13 +100,21 @@ impl<'a> Emulated<'a> {
 
     /// For each block, so many positions that are worth scoring next, as columns.
     ///
-    /// A subject of a hierarchy is explored with the [crowd](Hierarchy::crowd) as their prior.
+    /// A subject of a hierarchy is explored with the [crowd](Hierarchy::crowd) as their prior. That would hide a
+    /// peak far from it, so they also have turns at their own summit.
     pub fn explore(&self, count: usize, mut rng: SimRng) -> Result<Vec<DMatrix<f64>>> {
         let hierarchy = self.tabled.analysis.is_hierarchical.then(|| Hierarchy::new(self.pooled()));
         let crowd = hierarchy.as_ref().map(|hierarchy| hierarchy.crowd(rng.clone())).transpose()?;
         let explore = |own: Pooled<'_>| {
             let states = own.draw(count, Purpose::Exploring(crowd.as_ref()), &mut rng);
-            Vec::from_iter(own.blocks.iter().map(|block| own.places(block, &states)))
+            let places = |(block, emulator): (_, &Emulator)| {
+                let mut places = own.places(block, &states);
+                for mut place in places.column_iter_mut().step_by(SUMMIT_TURN).filter(|_| crowd.is_some()) {
+                    place.copy_from(&emulator.summit().position(&normals(place.len(), &mut rng)));
+                }
+                places
+            };
+            Vec::from_iter(own.blocks.iter().zip(own.emulators).map(places))
         };
         Ok(hierarchy
             .map_or(vec![self.pooled()], |hierarchy| hierarchy.subjects)
@@ -164,7 +176,7 @@ impl<'a> Emulated<'a> {
         let (pooled, analysis) = (self.pooled(), self.tabled.analysis);
         let purpose = Purpose::Estimating(self.temperature());
         let chain = |chain| Vec::from(pooled.draw(effort.draws, purpose, &mut SimRng::stream(seed, chain as u64)).data);
-        let numbers = (0..effort.chains).into_par_iter().flat_map_iter(chain).collect();
+        let numbers = parallel::map(0..effort.chains, chain).concat();
         let plain =
             DMatrix::from_vec(self.space.axes() + pooled.contrasts.len(), effort.chains * effort.draws, numbers);
 
@@ -190,7 +202,7 @@ impl<'a> Emulated<'a> {
         let hierarchy = Hierarchy::new(self.pooled());
         let progress = Progress::start("Warming up", (effort.chains * hierarchy.warm_up()) as u64);
         let start = |chain: usize| hierarchy.chain(SimRng::stream(seed, chain as u64), &progress);
-        let mut chains = (0..effort.chains).into_par_iter().map(start).collect::<Result<Vec<_>>>()?;
+        let mut chains = parallel::try_map(0..effort.chains, start)?;
         drop(progress);
         let draws = converged_draws(&mut chains, effort)?;
         let plain = populations(&draws);
@@ -211,12 +223,12 @@ impl<'a> Emulated<'a> {
             SubjectPosterior { states, unpooled: unpooled.column_mean().data.into(), between }
         };
         let wanted = if effort.is_thorough { &hierarchy.subjects[..] } else { &[] };
-        let subjects = wanted.par_iter().enumerate().map(subject).collect();
+        let subjects = parallel::map(wanted.iter().enumerate(), subject);
         let subject_scores = effort.is_thorough.then(|| {
             let of_chain = |(chain, draws): (&mut Chain<'_>, &[Draw])| {
                 Vec::from_iter(draws.iter().flat_map(|draw| chain.subject_scores(&draw.population)))
             };
-            let scores = chains.par_iter_mut().zip(draws.par_chunks(effort.draws)).flat_map_iter(of_chain).collect();
+            let scores = parallel::map(chains.iter_mut().zip(draws.chunks(effort.draws)), of_chain).concat();
             DMatrix::from_vec(hierarchy.subjects.len(), draws.len(), scores)
         });
         Ok(Posterior { draws: widened, plain, varying: hierarchy.varying.clone(), subjects, subject_scores })
@@ -229,13 +241,13 @@ fn converged_draws(chains: &mut [Chain<'_>], effort: Effort) -> Result<Vec<Draw>
     loop {
         let draws = effort.draws - kept[0].len().div_ceil(2);
         let progress = &Progress::start("Sampling", (chains.len() * draws * sweeps) as u64);
-        chains.par_iter_mut().zip(&mut kept).try_for_each(|(chain, kept): (_, &mut Vec<Draw>)| {
+        parallel::try_map(chains.iter_mut().zip(&mut kept), |(chain, kept)| {
             *kept = std::mem::take(kept).into_iter().step_by(2).collect();
             chain.run(draws, sweeps, progress).map(|draws| kept.extend(draws))
         })?;
         let has_converged = |coordinate: usize| {
             let values = Vec::from_iter(kept.iter().flatten().map(|draw| draw.population[coordinate]));
-            Convergence::of(&values, chains.len()).is_reached()
+            Convergence::of(&values, chains.len()).is_safely_reached()
         };
         if !effort.is_thorough || sweeps >= MAX_SWEEPS || (0..kept[0][0].population.len()).all(has_converged) {
             return Ok(kept.into_iter().flatten().collect());

@@ -24,6 +24,9 @@ const STEPS_A_COORDINATE: usize = 80;
 /// How near the peak, in log density, a chain starts.
 const PEAK_TOLERANCE: f64 = 0.1;
 
+/// The degrees of freedom of the crowd as a prior. Its tails are heavy, so that a subject far from it is sought too.
+const CROWD_FREEDOM: f64 = 5.0;
+
 /// Some blocks with their emulators.
 #[derive(Clone, Copy)]
 pub(super) struct Pooled<'a> {
@@ -105,7 +108,9 @@ impl Chain<'_> {
         let Pooled { space, blocks, emulators, .. } = self.pooled;
         let position = &mut [0.0; MAX_FREE][..space.axes()];
         let mut density = match self.purpose {
-            Purpose::Exploring(Some(prior)) => -0.5 * prior.distance(state).powi(2),
+            Purpose::Exploring(Some(prior)) => {
+                -0.5 * (CROWD_FREEDOM + state.len() as f64) * (prior.distance(state).powi(2) / CROWD_FREEDOM).ln_1p()
+            }
             _ => -0.5 * state.iter().map(|x| x * x).sum::<f64>(),
         };
         for (block, emulator) in blocks.iter().zip(emulators) {

@@ -5,8 +5,8 @@
 //! normal whether the subject has few trials or many, so the population moves freely and no funnel forms. The
 //! approximation only guides the chain, whose target is the emulators themselves.
 
-use super::{cloud::Cloud, emulator::Emulator, pooled::Pooled};
-use crate::fit::space::MAX_FREE;
+use super::{cloud::Cloud, emulator::Emulator, pooled::Pooled, walk::normals};
+use crate::{fit::space::MAX_FREE, rng::SimRng};
 use nalgebra::{DMatrix, DVector};
 
 /// The step of the differences that give a slope and curvature, in standard deviations.
@@ -55,8 +55,9 @@ pub(super) struct Subject<'a> {
 /// Where a residue puts a subject.
 #[derive(Clone)]
 pub(super) struct Standing {
-    /// The subject's own state.
+    /// The subject's own state, and its log-likelihood.
     pub state: DVector<f64>,
+    score: f64,
     /// The log of its likelihood and prior, as a density of the residue, over the standard normal's.
     pub weight: f64,
 }
@@ -89,14 +90,39 @@ impl<'a> Subject<'a> {
             state[self.varying[row]] += spreads[row] * deviations[row];
             volume *= factor[row * size + row];
         }
-        let mut weight =
-            0.5 * (dot(residue.as_slice(), residue.as_slice()) - dot(deviations, deviations)) - volume.ln();
-        let position = &mut [0.0; MAX_FREE][..self.own.space.axes()];
+        let of_prior = 0.5 * (dot(residue.as_slice(), residue.as_slice()) - dot(deviations, deviations)) - volume.ln();
+        let score = self.score(&state);
+        Standing { state, score, weight: of_prior + score }
+    }
+
+    fn score(&self, state: &DVector<f64>) -> f64 {
+        let (position, mut sum) = (&mut [0.0; MAX_FREE][..self.own.space.axes()], 0.0);
         for (block, emulator) in self.own.blocks.iter().zip(self.own.emulators) {
             self.own.place(block, state.as_slice(), position);
-            weight += score(self.own, emulator, position);
+            sum += score(self.own, emulator, position);
         }
-        Standing { state, weight }
+        sum
+    }
+
+    /// May move the subject's state to anywhere in the `crowd` or on their own summit, which no small step could
+    /// cross between. Only the state and score of their `standing` then hold.
+    pub fn leap(&self, crowd: &Cloud, standing: &mut Standing, rng: &mut SimRng) {
+        let (axes, summit) = (self.own.space.axes(), self.own.emulators[0].summit());
+        let mut shift = DVector::zeros(axes);
+        self.own.place(&self.own.blocks[0], standing.state.as_slice(), shift.as_mut_slice());
+        shift -= standing.state.rows(0, axes);
+        // The log of the prior over the density of a leap.
+        let bias = |state: &DVector<f64>| {
+            let position = &shift + state.rows(0, axes);
+            -(summit.log_density(position.as_slice()) - crowd.log_density(&state.as_slice()[..axes])).exp().ln_1p()
+        };
+        let (mut state, noise) = (standing.state.clone(), normals(axes, rng));
+        let there = if rng.uniform() < 0.5 { crowd.position(&noise) } else { summit.position(&noise) - &shift };
+        state.rows_mut(0, axes).copy_from(&there);
+        let score = self.score(&state);
+        if score + bias(&state) - standing.score - bias(&standing.state) > rng.uniform().ln() {
+            (standing.state, standing.score) = (state, score);
+        }
     }
 
     /// The residue that puts the subject in `state`.

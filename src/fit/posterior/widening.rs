@@ -40,9 +40,9 @@ impl Pulls {
 
     /// Adds those through one block, whose `emulator` has these `terms` at each draw, and these `clusters`.
     pub fn add(&mut self, emulator: &Emulator, terms: &DMatrix<f64>, clusters: impl Iterator<Item = usize>) {
-        let leverage = &self.standard * terms.transpose() / (terms.ncols() as f64 * self.temperature);
-        emulator.add_pulls(&leverage, &mut self.of_points);
-        for (pull, cluster) in (leverage * emulator.parts()).column_iter().zip(clusters) {
+        let moves = &self.standard / (terms.ncols() as f64 * self.temperature);
+        emulator.surface().add_pulls(&moves, terms, &mut self.of_points);
+        for (pull, cluster) in (moves * terms.transpose() * emulator.parts()).column_iter().zip(clusters) {
             self.of_clusters.column_mut(cluster).axpy(1.0, &pull, 1.0);
         }
     }

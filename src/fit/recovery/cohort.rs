@@ -27,9 +27,9 @@ impl Cohort {
         let fitted = datasets.iter().map(fitted).collect::<Result<Vec<_>>>()?;
         let mut real = Vec::new();
         for (index, dataset) in fitted.iter().enumerate() {
-            let (mut subjects, rng) = (dataset.group_by(Trial::subject), &mut SimRng::stream(seed, index as u64));
+            let mut subjects = dataset.group_by(Trial::subject);
             // Shuffled and dealt in proportion, so that the first few stand for all.
-            (1..subjects.len()).for_each(|last| subjects.swap(last, rng.index(last + 1)));
+            SimRng::stream(seed, index as u64).shuffle(&mut subjects);
             let count = subjects.len() as f64;
             real.extend(subjects.into_iter().enumerate().map(|(rank, own)| (rank as f64 / count, index, own)));
         }

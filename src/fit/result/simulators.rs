@@ -4,10 +4,10 @@ use super::Fit;
 use crate::{
     error::{Error, Result},
     fit::{Fingerprint, Model, SavedScale, layout::active_in, likelihood::censoring_ms, parameter::place_of},
+    parallel,
     rng::SimRng,
     trial::{Dataset, Gaze, ResponseTimes, Simulator, Subset, simulate_by_group},
 };
-use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
 
 /// Trials of one data set that have the same values.
@@ -71,7 +71,7 @@ impl<'a> Simulators<'a> {
         let simulator = |(index, values): (usize, &&Vec<f64>)| {
             model.simulator(values, dataset, SimRng::subseed(seed, 1 + index as u64))
         };
-        let simulators: Vec<_> = wanted.par_iter().enumerate().map(simulator).collect::<Result<_>>()?;
+        let simulators = parallel::try_map(wanted.iter().enumerate(), simulator)?;
         Ok(Self { simulators, ..own })
     }
 

@@ -7,6 +7,7 @@
 mod best_points;
 mod objective;
 mod plan;
+mod sketch;
 
 pub(crate) use best_points::BestPoints;
 pub(crate) use objective::Objective;
@@ -20,12 +21,12 @@ use super::{
 use crate::{
     error::Result,
     math::stats::Moments,
+    parallel,
     rng::SimRng,
     workspace::{Round, Workspace},
 };
 use nalgebra::DMatrix;
 use plan::{EXTRA_ROUNDS, ROUNDS, SOBOL_SWEEP, START};
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// Positions drawn for each block, beyond those that are scored, to tell where its posterior lies.
@@ -98,7 +99,9 @@ impl Searcher<'_> {
         point: impl Fn(usize) -> Point + Sync,
         mut each: impl FnMut(Scored),
     ) -> Result<()> {
-        let task = |number: usize| self.objective.score(point(number), SimRng::subseed(self.seed, number as u64));
+        let is_sketched = !(self.settings.takes_best_points() || self.objective.is_exact());
+        let task =
+            |number: usize| self.objective.score(point(number), SimRng::subseed(self.seed, number as u64), is_sketched);
         match self.workspace {
             Some(workspace) => workspace.run_round(&Round::new(Workspace::SHARED, numbers), task, each),
             None => numbers.into_iter().try_for_each(|number| task(number).map(&mut each)),
@@ -141,7 +144,7 @@ impl Searcher<'_> {
             let places = emulated.explore(size.div_ceil(blocks) + SPARE_DRAWS, rng)?;
             Ok(Vec::from_iter(emulated.strays(&places).into_iter().zip(places)))
         };
-        let explored: Vec<_> = guides.par_iter().enumerate().map(of_guide).collect::<Result<_>>()?;
+        let explored = parallel::try_map(guides.iter().enumerate(), of_guide)?;
         let (strays, places): (Vec<bool>, Vec<DMatrix<f64>>) = explored.into_iter().flatten().unzip();
         let position = |draw: usize| {
             let mut position: Vec<f64> =
@@ -159,7 +162,7 @@ impl Searcher<'_> {
         let is_blurred = |guide: &&Tabled<'_>| {
             !guide.analysis.is_hierarchical && Emulated::new(guide, points, self.space).blur(self.seed) > most
         };
-        is_most(&guides.par_iter().map(is_blurred).collect::<Vec<_>>())
+        is_most(&parallel::map(guides.iter(), is_blurred))
     }
 
     /// Whether the emulators of the earlier points mostly fail to foresee the last round.
@@ -167,7 +170,7 @@ impl Searcher<'_> {
         let (earlier, fresh) = points.split_at(points.len() - size);
         let columns: Vec<_> = guides.iter().flat_map(|guide| &guide.columns).take(size).collect();
         let misses = |columns: &&Range<usize>| Emulator::new(earlier, columns, self.space).misses(fresh, columns);
-        is_most(&columns.par_iter().map(misses).collect::<Vec<_>>())
+        is_most(&parallel::map(columns.iter(), misses))
     }
 }
 

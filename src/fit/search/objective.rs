@@ -1,5 +1,6 @@
 //! Scoring many clusters of trials on the simulations of one point.
 
+use super::sketch::{SKETCH, add_to_sketch};
 use crate::{
     error::Result,
     fit::{
@@ -26,7 +27,8 @@ pub(crate) struct Objective<'a> {
 /// One data set's scorer, and the trials that it has been given.
 struct Source<'a> {
     scorer: Box<dyn Scorer + 'a>,
-    outcomes: usize,
+    /// How many have each outcome.
+    trials: Vec<f64>,
     pools: Vec<Pool>,
 }
 
@@ -41,7 +43,8 @@ struct Pool {
 impl<'a> Objective<'a> {
     /// Nothing to score yet, with one of `scorers` for each data set.
     pub fn new(space: &'a Space, scorers: Vec<Box<dyn Scorer + 'a>>, precision: Precision) -> Self {
-        let sources = scorers.into_iter().map(|scorer| Source { scorer, outcomes: 0, pools: Vec::new() }).collect();
+        let sources =
+            scorers.into_iter().map(|scorer| Source { scorer, trials: Vec::new(), pools: Vec::new() }).collect();
         Self { space, precision, sources, columns: 0 }
     }
 
@@ -59,7 +62,8 @@ impl<'a> Objective<'a> {
                     pool.columns.push((column, pool.outcomes.len()));
                 }
                 if let Some(&last) = pool.outcomes.iter().max() {
-                    source.outcomes = source.outcomes.max(last + 1);
+                    source.trials.resize(source.trials.len().max(last + 1), 0.0);
+                    pool.outcomes.iter().for_each(|&outcome| source.trials[outcome] += 1.0);
                     source.pools.push(pool);
                 }
             }
@@ -77,12 +81,16 @@ impl<'a> Objective<'a> {
         self.sources.iter().all(|source| source.scorer.simulations(SEARCH_BUDGET) == 0)
     }
 
-    pub fn score(&self, point: Point, seed: u64) -> Result<Scored> {
+    pub fn score(&self, point: Point, seed: u64, is_sketched: bool) -> Result<Scored> {
         let settings = point.iter().map(|values| self.space.named(values)).collect::<Result<Vec<_>>>()?;
         let mut log_likelihoods = vec![vec![0.0; self.columns]; point.len()];
-        for (index, source) in (0..).zip(&self.sources).filter(|(_, source)| source.outcomes > 0) {
+        let mut sketches = vec![vec![0.0; SKETCH]; if is_sketched { point.len() } else { 0 }];
+        for (index, source) in (0..).zip(&self.sources).filter(|(_, source)| !source.trials.is_empty()) {
             let simulation = Simulation::new(self.precision.count(&*source.scorer), SimRng::subseed(seed, index));
-            let scored = OutcomeScores::of(&*source.scorer, source.outcomes, &settings, simulation)?;
+            let scored = OutcomeScores::of(&*source.scorer, source.trials.len(), &settings, simulation)?;
+            for (scores, sketch) in scored.iter().zip(&mut sketches) {
+                add_to_sketch(sketch, index, scores, &source.trials);
+            }
             for (scores, sums) in scored.iter().zip(&mut log_likelihoods) {
                 for pool in &source.pools {
                     let (epsilon, mut start) = (scores.epsilon(&pool.outcomes), 0);
@@ -93,6 +101,6 @@ impl<'a> Objective<'a> {
                 }
             }
         }
-        Ok(Scored { values: point, log_likelihoods })
+        Ok(Scored { values: point, log_likelihoods, sketches })
     }
 }

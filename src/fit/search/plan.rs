@@ -50,7 +50,7 @@ impl FitSettings {
             return Err(Error::parameter("estimator", "best-points averages Sobol points; leave out `search`"));
         }
         let usual = adaptive_points(None, space, blocks, self.quick);
-        let asked = if self.quick { 0 } else { times * adaptive_points(None, space, 1, false) };
+        let asked = if self.quick { 0 } else { times * usual };
         let wanted = self.points.unwrap_or(usual.max(asked.min(ROOMY_SCORES / (rows_a_point(space) * columns).max(1))));
         let (search, points) = match self.points {
             // With nothing to search for, one Sobol point is the fixed values.

@@ -19,7 +19,7 @@ const SMOOTHED_SIMULATIONS: usize = 15_000;
 /// With 3,000, the sample cost of three items comes out a fifth too low.
 const FEWEST_SIMULATIONS: usize = 10_000;
 /// How many times the usual points are scored where they are cheap.
-const CHEAP_POINTS: usize = 10;
+const CHEAP_POINTS: usize = 4;
 
 pub(super) struct Reweighted<'a, F: ItemFamily> {
     pub model: &'a OptimalSampling<F>,
