@@ -144,6 +144,13 @@ fn refuse_if_occupied(path: &Path) -> Result<()> {
     }
 }
 
+impl Drop for Folder {
+    /// Closing them is not enough: a process that another thread is just starting holds the same open files.
+    fn drop(&mut self) {
+        self.locks.iter().for_each(|lock| _ = lock.unlock());
+    }
+}
+
 fn names_in(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name())
 }
@@ -192,5 +199,21 @@ fn difference(name: String, there: &Value, here: &Value) -> Option<(String, Valu
             })
         }
         _ => Some((name, there.clone(), here.clone())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_free_once_dropped_although_its_files_are_still_open() {
+        let (path, settings) = (tempfile::tempdir().unwrap(), serde_json::json!({ "seed": 1 }));
+        let open = || Folder::claim(path.path(), &settings, Role::Whole);
+        let folder = open().unwrap();
+        let _inherited = folder.locks[0].try_clone().unwrap();
+        assert!(open().is_err());
+        drop(folder);
+        assert!(open().is_ok());
     }
 }
