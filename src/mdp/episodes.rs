@@ -147,6 +147,12 @@ impl Block {
         &self.looks[self.look_ranges[position].clone()]
     }
 
+    /// Gives these `looks` to the episode at this `position`, for which there is a range already.
+    pub(crate) fn set_looks(&mut self, position: usize, looks: &[u32]) {
+        self.look_ranges[position] = self.looks.len()..self.looks.len() + looks.len();
+        self.looks.extend_from_slice(looks);
+    }
+
     /// The [`evidence`](Self::evidence) of the episode at this `position`.
     pub fn evidence_of(&self, position: usize) -> &[f64] {
         let each = self.evidence.len() / self.episodes.len();

@@ -170,8 +170,8 @@ impl<'a, I: ItemBelief> Episodes<'a, I> {
         if self.request.detail == Detail::ExpectedGain {
             block.expected_gains[position] = lane.expected_gain;
         } else if self.request.detail.has_looks() {
-            block.look_ranges[position] = block.looks.len()..block.looks.len() + lane.looks.len();
-            block.looks.append(&mut lane.looks);
+            block.set_looks(position, &lane.looks);
+            lane.looks.clear();
             block.final_means[position * lane.beliefs.len()..]
                 .iter_mut()
                 .zip(means())

@@ -1,8 +1,8 @@
 //! The expected maximum of many items, from their cdfs at fixed levels.
 //!
-//! A sample changes one item, so only that cdf is worked out again. The midpoint rule is all but exact for so smooth
-//! an integrand, while the levels are about as close as the narrowest belief is wide. An episode moves to further levels
-//! when it outgrows its own.
+//! Only the cdfs of the items that were sampled since the last time are worked out again. The midpoint rule is all but
+//! exact for so smooth an integrand, while the levels are about as close as the narrowest belief is wide. An episode moves
+//! to further levels when it outgrows its own.
 
 use super::{Row, load, slots::Slots};
 use crate::{
@@ -40,11 +40,13 @@ pub struct Cdfs<'a> {
     all: &'a [Levels],
     /// The levels in use, and then the further ones.
     left: &'a [Levels],
-    unseen: usize,
     /// Slot after slot.
     of_slots: Vec<Row>,
-    /// That of the maximum of all but the one in focus.
+    /// The slots whose cdfs are out of date, once for each fixation.
+    stale: Vec<usize>,
+    /// That of the maximum of all items but the one that is `apart`, until another is sampled.
     of_rest: Vec<Row>,
+    apart: Option<usize>,
 }
 
 impl Levels {
@@ -97,70 +99,76 @@ impl Levels {
 }
 
 impl<'a> Cdfs<'a> {
-    pub fn new(all: &'a [Levels], items: usize) -> Self {
+    pub fn new(all: &'a [Levels], problem: &Problem) -> Self {
         let finest = &all[all.len() - 1].levels;
-        Self { all, left: all, unseen: items, of_slots: finest.repeat(items), of_rest: finest.clone() }
+        let (of_slots, of_rest) = (finest.repeat(problem.items.len()), finest.clone());
+        Self { all, left: all, of_slots, stale: Vec::with_capacity(problem.max_samples as usize), of_rest, apart: None }
     }
 
     pub fn reset(&mut self) {
-        self.left = self.all;
-        self.of_rest.fill([1.0; WIDTH]);
+        (self.left, self.apart) = (self.all, None);
+        self.stale.clear();
     }
 
-    /// Moves the focus from the `last` slot, if any, to a new one. So many items are still `unseen`.
+    /// Notes that the belief in `slot` has changed.
     #[inline(always)]
-    pub fn focus_on_new<S: Simd>(&mut self, simd: S, last: Option<usize>, unseen: usize) {
-        let vectors = self.left[0].levels.len();
-        self.unseen = unseen;
-        let Some(last) = last else { return };
-        for (vector, rest) in self.of_rest[..vectors].iter_mut().enumerate() {
-            (load(simd, rest) * load(simd, &self.of_slots[last * vectors + vector])).max(NEGLIGIBLE).store_slice(rest);
+    pub fn outdate(&mut self, slot: usize) {
+        if self.stale.last() != Some(&slot) {
+            self.stale.push(slot);
+            self.apart = self.apart.filter(|&apart| apart == slot);
         }
     }
 
-    /// Moves the focus to `slot`, which is among the first so many, that were `seen`.
+    /// The expected maximum of `slots`, of which the one in `focus` was the last to change.
     #[inline(always)]
-    pub fn focus_on_seen<S: Simd>(&mut self, simd: S, slot: usize, seen: usize) {
-        let vectors = self.left[0].levels.len();
-        for vector in 0..vectors {
-            self.of_slots[slot * vectors + vector] = [1.0; WIDTH];
-            let mut rest = f32x16::splat(simd, 1.0);
-            for other in 0..seen {
-                rest = (rest * load(simd, &self.of_slots[other * vectors + vector])).max(NEGLIGIBLE);
+    pub fn expected_maximum<S: Simd>(&mut self, simd: S, slots: &Slots, focus: usize) -> f32 {
+        let sharpest = self.stale.iter().fold(0.0, |sharpest, &slot| slots.inverse_sd(slot).max(sharpest));
+        while self.left.len() > 1 && !self.left[0].serve(sharpest, slots.unseen()) {
+            (self.left, self.apart) = (&self.left[1..], None);
+            self.stale.clear();
+            self.stale.extend(0..slots.seen);
+        }
+        if self.apart != Some(focus) {
+            self.set_apart(simd, slots, focus);
+        }
+        self.stale.clear();
+        let (Levels { lowest, gap, levels, .. }, mut above) = (&self.left[0], f32x16::splat(simd, 0.0));
+        for ((levels, own), rest) in levels.iter().zip(&mut self.of_slots[focus * levels.len()..]).zip(&self.of_rest) {
+            let below = cdf(load(simd, levels), slots, focus);
+            below.store_slice(own);
+            above += (-below).mul_add(load(simd, rest), 1.0);
+        }
+        lowest + gap * above.reduce_sum()
+    }
+
+    /// Works out the cdf of the maximum of all but the item in `focus`.
+    #[inline(always)]
+    fn set_apart<S: Simd>(&mut self, simd: S, slots: &Slots, focus: usize) {
+        let (levels, of_unseen) = (&self.left[0].levels, self.left[0].of_unseen(slots.unseen()));
+        for &slot in self.stale.iter().filter(|&&slot| slot != focus) {
+            for (levels, own) in levels.iter().zip(&mut self.of_slots[slot * levels.len()..]) {
+                cdf(load(simd, levels), slots, slot).store_slice(own);
             }
-            rest.store_slice(&mut self.of_rest[vector]);
         }
-    }
-
-    /// The expected maximum of `slots`, of which only the one in `focus` has changed.
-    #[inline(always)]
-    pub fn revise<S: Simd>(&mut self, simd: S, slots: &Slots, focus: usize) -> f32 {
-        while self.left.len() > 1 && !self.left[0].serve(slots.inverse_sd(focus), self.unseen) {
-            self.left = &self.left[1..];
-            for slot in 0..slots.seen {
-                self.tabulate(simd, slots, slot);
+        for (vector, (of_unseen, rest)) in of_unseen.iter().zip(&mut self.of_rest).enumerate() {
+            self.of_slots[focus * levels.len() + vector] = [1.0; WIDTH];
+            // Two products take turns, so that neither waits.
+            let (mut one, mut other) = (load(simd, of_unseen), f32x16::splat(simd, 1.0));
+            for of_slot in self.of_slots.chunks_exact(levels.len()).take(slots.seen) {
+                (one, other) = (other, (one * load(simd, &of_slot[vector])).max(NEGLIGIBLE));
             }
-            self.focus_on_seen(simd, focus, slots.seen);
+            (one * other).store_slice(rest);
         }
-        self.left[0].lowest + self.left[0].gap * self.tabulate(simd, slots, focus).reduce_sum()
+        self.apart = Some(focus);
     }
+}
 
-    /// Works out the cdf of `slot`. If it is in focus, this gives the chances that the maximum is above each level,
-    /// summed lane by lane.
-    #[inline(always)]
-    fn tabulate<S: Simd>(&mut self, simd: S, slots: &Slots, slot: usize) -> f32x16<S> {
-        let (levels, of_unseen) = (&self.left[0].levels[..], self.left[0].of_unseen(self.unseen));
-        let (own, of_rest) = (&mut self.of_slots[slot * levels.len()..][..levels.len()], &self.of_rest[..levels.len()]);
-        let (mean, inverse_sd, mut above) = (slots.mean(slot), slots.inverse_sd(slot), f32x16::splat(simd, 0.0));
-        for at in 0..levels.len() {
-            let z = (load(simd, &levels[at]) - mean) * inverse_sd;
-            let beyond = tail(z.abs());
-            let below = z.simd_gt(0.0).select(1.0 - beyond, beyond);
-            below.store_slice(&mut own[at]);
-            above += (-below).mul_add(load(simd, &of_rest[at]) * load(simd, &of_unseen[at]), 1.0);
-        }
-        above
-    }
+/// The chance that the value of `slot` is below each of these `levels`.
+#[inline(always)]
+fn cdf<S: Simd>(levels: f32x16<S>, slots: &Slots, slot: usize) -> f32x16<S> {
+    let z = (levels - slots.mean(slot)) * slots.inverse_sd(slot);
+    let beyond = tail(z.abs());
+    z.simd_gt(0.0).select(1.0 - beyond, beyond)
 }
 
 #[cfg(test)]
@@ -182,26 +190,27 @@ mod tests {
         let costs = Costs::new(0.01, 0.01).unwrap();
         let problem = Problem::of(&vec![prior; items], costs, 199, &[], &vec![truth; items], Extra::Nothing).unwrap();
         let (levels, rng) = (Levels::of(&problem).unwrap(), &mut SimRng::new(1));
-        let (mut slots, mut cdfs) = (Slots::new(items, precision as f32), Cdfs::new(&levels, items));
-        let (mut beliefs, mut focus) = (vec![Gaussian::new(0.0, precision, 1.0).unwrap(); items], None);
+        let (mut slots, mut cdfs) = (Slots::new(items, precision as f32), Cdfs::new(&levels, &problem));
+        let mut beliefs = vec![Gaussian::new(0.0, precision, 1.0).unwrap(); items];
         let values = Vec::from_iter((0..items).map(|_| truth.sd * rng.normal()));
         cdfs.reset();
         for slot in (0..199).map(|step| if step % 3 == 0 { step / 3 % items } else { 0 }) {
             if slot == slots.seen {
                 slots.open();
-                cdfs.focus_on_new(simd, focus, items - slots.seen);
-            } else if Some(slot) != focus {
-                cdfs.focus_on_seen(simd, slot, slots.seen);
             }
-            (focus, beliefs[slot]) = (Some(slot), beliefs[slot].update(values[slot] + rng.normal()));
+            beliefs[slot] = beliefs[slot].update(values[slot] + rng.normal());
             slots.believe(slot, beliefs[slot].mean() as f32, beliefs[slot].precision() as f32);
-            let full = cdfs.revise(simd, &slots, slot) - slots.mean(slots.leader());
+            cdfs.outdate(slot);
+            if rng.uniform() < 0.5 {
+                continue;
+            }
+            let full = cdfs.expected_maximum(simd, &slots, slot) - slots.mean(slots.leader());
             assert_abs_diff_eq!(f64::from(full), Gaussian::voi_full(&beliefs), epsilon = 5e-5 * truth.sd);
         }
     }
 
     #[test]
-    fn full_voi_equals_the_scalar_one_after_every_sample() {
+    fn full_voi_equals_the_scalar_one_whenever_it_is_wanted() {
         for (items, precision) in [(17, 0.3), (36, 6.76), (200, 1.0)] {
             dispatch!(Level::new(), simd => follow(simd, items, precision));
         }

@@ -35,8 +35,8 @@ pub struct ManyItems {
     /// From the fewest to the most.
     levels: Vec<Levels>,
     prior: Slots,
-    /// The expected maximum under that prior.
-    expected_maximum: f32,
+    /// For each number of unseen items, their expected maximum.
+    of_unseen: Vec<f32>,
 }
 
 impl ManyItems {
@@ -46,8 +46,9 @@ impl ManyItems {
         let are_alike = problem.items.iter().all(|item| (item.prior_mean, item.prior_precision) == (0.0, precision));
         match (are_alike && items >= FEWEST_ITEMS).then(|| Levels::of(&problem)).flatten() {
             Some(levels) => {
-                let (prior, expected_maximum) = (Slots::new(items, precision), levels[0].expected_maximum(items));
-                Box::new(Self { problem, levels, prior, expected_maximum })
+                // The first levels reach low enough only for a crowd.
+                let of_unseen = (0..=items).map(|unseen| levels[1].expected_maximum(unseen)).collect();
+                Box::new(Self { problem, levels, prior: Slots::new(items, precision), of_unseen })
             }
             None => Box::new(problem),
         }
@@ -66,16 +67,16 @@ impl ManyItems {
                 rollout.slots.rank(simd);
             }
             for rollout in &mut rollouts {
-                rollout.revise(simd);
-            }
-            for rollout in &mut rollouts {
                 rollout.rate(simd);
             }
             for rollout in &mut rollouts {
                 rollout.weigh(simd);
             }
+            for rollout in &mut rollouts {
+                rollout.decide(simd);
+            }
             for turn in (0..rollouts.len()).rev() {
-                if !rollouts[turn].act(simd) {
+                if !rollouts[turn].act() {
                     rollouts[turn].record(block);
                     if !start(&mut rollouts[turn]) {
                         rollouts.swap_remove(turn);

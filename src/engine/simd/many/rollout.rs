@@ -29,7 +29,8 @@ pub struct Rollout<'a> {
     seen: Vec<Seen>,
     unseen: Vec<usize>,
     focus: Option<usize>,
-    expected_maximum: f32,
+    /// The slot that was last [decided](Self::decide) on.
+    next: Option<usize>,
     looks: Vec<u32>,
     fixations: u32,
     expected_gain: f32,
@@ -46,11 +47,11 @@ impl<'a> Rollout<'a> {
             rng: SimRng::new(0),
             weights: many.problem.policies[0],
             slots: many.prior.clone(),
-            cdfs: Cdfs::new(&many.levels, items),
+            cdfs: Cdfs::new(&many.levels, &many.problem),
             seen: Vec::with_capacity(items),
             unseen: Vec::with_capacity(items),
             focus: None,
-            expected_maximum: 0.0,
+            next: None,
             looks: Vec::with_capacity(many.problem.max_samples as usize),
             fixations: 0,
             expected_gain: 0.0,
@@ -58,10 +59,10 @@ impl<'a> Rollout<'a> {
     }
 
     pub fn start(&mut self, position: usize, policy: usize, seed: u64) {
-        let ManyItems { problem, prior, expected_maximum, .. } = self.many;
+        let ManyItems { problem, prior, .. } = self.many;
         (self.position, self.seed, self.rng, self.weights) =
             (position, seed, SimRng::new(seed), problem.policies[policy]);
-        (self.focus, self.expected_maximum, self.fixations, self.expected_gain) = (None, *expected_maximum, 0, 0.0);
+        (self.focus, self.fixations, self.expected_gain) = (None, 0, 0.0);
         self.slots.reset(prior);
         self.cdfs.reset();
         self.seen.clear();
@@ -80,24 +81,21 @@ impl<'a> Rollout<'a> {
         self.slots.weigh(simd, self.weights.beta);
     }
 
-    /// Takes a sample, or else says that the episode is over.
+    /// Picks the slot to sample, if any.
     #[inline(always)]
-    pub fn act<S: Simd>(&mut self, simd: S) -> bool {
-        let (problem, Weights { full, cost, beta, .. }, slots) = (&self.many.problem, self.weights, &self.slots);
-        let to_switch = if self.focus.is_none() { problem.first_switch_cost } else { problem.switch_cost };
-        let best_voc = full * (self.expected_maximum - slots.best) + (slots.top - to_switch) - cost;
-        let odds = slots.total * exp2(f32x16::splat(simd, beta * best_voc).min(60.0))[0];
-        let (for_stopping, for_item) = (self.rng.uniform(), self.rng.uniform() as f32);
-        if f64::from(odds) * (1.0 - for_stopping) <= for_stopping || self.looks.len() == problem.max_samples as usize {
-            return false;
-        }
-        let slot = slots.pick(simd, for_item * slots.total);
+    pub fn decide<S: Simd>(&mut self, simd: S) {
+        let goes_on = self.looks.len() < self.many.problem.max_samples as usize && self.goes_on(simd);
+        self.next = goes_on.then_some(self.slots.pick(simd, self.rng.uniform() as f32 * self.slots.total));
+    }
+
+    /// Takes that sample, or else says that the episode is over.
+    #[inline(always)]
+    pub fn act(&mut self) -> bool {
+        let Some(slot) = self.next else { return false };
         if slot == self.seen.len() {
             self.open();
-            self.cdfs.focus_on_new(simd, self.focus, self.unseen.len());
-        } else if Some(slot) != self.focus {
-            self.cdfs.focus_on_seen(simd, slot, self.seen.len());
         }
+        self.cdfs.outdate(slot);
         self.fixations += u32::from(Some(slot) != self.focus);
         self.expected_gain += self.slots.myopic(slot);
         self.focus = Some(slot);
@@ -109,12 +107,26 @@ impl<'a> Rollout<'a> {
         true
     }
 
-    /// Brings the expected maximum up to date with the sample just taken, if any.
+    /// The unseen items alone bound full VOI from below, and mostly that is enough to go on. At first it is exact.
     #[inline(always)]
-    pub fn revise<S: Simd>(&mut self, simd: S) {
-        if let Some(focus) = self.focus {
-            self.expected_maximum = self.cdfs.revise(simd, &self.slots, focus);
+    fn goes_on<S: Simd>(&mut self, simd: S) -> bool {
+        let for_stopping = self.rng.uniform();
+        let needed = for_stopping / (1.0 - for_stopping);
+        if self.odds(simd, self.many.of_unseen[self.slots.unseen()]) > needed {
+            return true;
         }
+        let Some(focus) = self.focus else { return false };
+        let expected_maximum = self.cdfs.expected_maximum(simd, &self.slots, focus);
+        self.odds(simd, expected_maximum) > needed
+    }
+
+    /// The odds of going on, if this is the `expected_maximum`.
+    #[inline(always)]
+    fn odds<S: Simd>(&self, simd: S, expected_maximum: f32) -> f64 {
+        let (problem, Weights { full, cost, beta, .. }, slots) = (&self.many.problem, self.weights, &self.slots);
+        let to_switch = if self.focus.is_none() { problem.first_switch_cost } else { problem.switch_cost };
+        let best_voc = full * (expected_maximum - slots.best).max(0.0) + (slots.top - to_switch) - cost;
+        f64::from(slots.total * exp2(f32x16::splat(simd, beta * best_voc).min(60.0))[0])
     }
 
     /// Puts the episode in its place in `block`.
@@ -130,8 +142,7 @@ impl<'a> Rollout<'a> {
             Extra::Nothing => {}
             Extra::ExpectedGain => block.expected_gains[self.position] = f64::from(self.expected_gain) * problem.sigma,
             Extra::Looks => {
-                block.look_ranges[self.position] = block.looks.len()..block.looks.len() + samples;
-                block.looks.extend(&self.looks);
+                block.set_looks(self.position, &self.looks);
                 let means = &mut block.final_means[self.position * problem.items.len()..];
                 let seen = self.seen.iter().enumerate().map(|(slot, seen)| (seen.item, self.slots.mean(slot)));
                 for (item, mean) in seen.chain(self.unseen.iter().map(|&item| (item, 0.0))) {

@@ -80,6 +80,11 @@ impl Slots {
     }
 
     #[inline(always)]
+    pub fn unseen(&self) -> usize {
+        self.items - self.seen
+    }
+
+    #[inline(always)]
     pub fn mean(&self, slot: usize) -> f32 {
         self.groups[slot / WIDTH].mean[slot % WIDTH]
     }
