@@ -33,6 +33,13 @@ fn the_engines_agree_on_unusual_problems() {
         ("a tiny scale", model(&[(0.0, 1e12); 2], 2e-6, costs(4e-9, 1e-8), 199), policy(8e-8, 3e8)),
         ("a low limit", model(&[(0.0, 1.0); 2], 2.6, costs(0.0, 0.0), 3), policy(0.0, 50.0)),
         ("nearly random", paper_model(3), policy(0.1, 0.5)),
+        ("a nearly random pair", paper_model(2), policy(0.1, 2.0)),
+        ("a greedy pair", paper_model(2), policy(0.08, GREEDY)),
+        (
+            "an unlike pair whose first look pays",
+            model(&[(0.3, 4.0), (0.0, 0.5)], 2.0, costs(0.01, 0.1).charge_first_look(true), 50),
+            policy(0.2, 20.0),
+        ),
     ];
     for (name, mdp, policy) in cases {
         let run =
@@ -78,18 +85,21 @@ fn the_kernel_for_many_alike_items_agrees_with_the_pool() {
 
 #[test]
 fn the_engines_give_the_same_fixations() {
-    let [fast, plain] = [Engine::Simd, Engine::Reference].map(|engine| {
-        let policies = vec![Bmps::new([0.3, 0.3, 0.4], 0.07, 364.0).unwrap()];
-        let agent = Agent::new(paper_model(3), policies, 100.0, RatingScale::IDENTITY).unwrap().engine(engine);
-        let mut figures = Vec::new();
-        let mut note = |trial: &metamdp::Trial| {
-            let is_last_chosen = f64::from(trial.chose_last_fixated().unwrap());
-            figures.push([trial.dwell_ms(0), trial.dwell_ms(2), trial.fixations()[0].duration_ms, is_last_chosen]);
-        };
-        agent.simulate(&[1.0, 0.5, -1.0], 8000, 1, &mut note).unwrap();
-        [0, 1, 2, 3].map(|index| Estimate::of(figures.iter().map(|trial| trial[index])))
-    });
-    fast.into_iter().zip(plain).for_each(|(fast, plain)| assert_agrees("looks", fast, plain));
+    for ratings in [&[1.0, -1.0][..], &[1.0, 0.5, -1.0]] {
+        let [fast, plain] = [Engine::Simd, Engine::Reference].map(|engine| {
+            let (mdp, policy) = (paper_model(ratings.len()), Bmps::new([0.3, 0.3, 0.4], 0.07, 364.0).unwrap());
+            let agent = Agent::new(mdp, vec![policy], 100.0, RatingScale::IDENTITY).unwrap().engine(engine);
+            let mut figures = Vec::new();
+            let mut note = |trial: &metamdp::Trial| {
+                let (first, last) = (trial.dwell_ms(0), trial.dwell_ms(ratings.len() - 1));
+                let is_last_chosen = f64::from(trial.chose_last_fixated().unwrap());
+                figures.push([first, last, trial.fixations()[0].duration_ms, is_last_chosen]);
+            };
+            agent.simulate(ratings, 8000, 1, &mut note).unwrap();
+            [0, 1, 2, 3].map(|index| Estimate::of(figures.iter().map(|trial| trial[index])))
+        });
+        fast.into_iter().zip(plain).for_each(|(fast, plain)| assert_agrees("looks", fast, plain));
+    }
 }
 
 #[test]

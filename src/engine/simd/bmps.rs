@@ -1,8 +1,8 @@
 //! The step of BMPS.
 
 use super::{
-    Step, block_size, column::Groups, decision::Decision, features::Features, full::FullVoi, math::masked, pool::Pool,
-    problem::Problem, record::Extra, run_on, sample::Actions,
+    Step, block_size, column::Groups, decision::Decision, features::Features, full::FullVoi, pair::Pair, pool::Pool,
+    problem::Problem, run_on, sample::Actions,
 };
 use crate::{
     error::Result,
@@ -22,6 +22,9 @@ impl BlockRunner for Problem {
     }
 
     fn run(&self, seed: u64, jobs: &[Job]) -> Result<Block> {
+        if self.items.len() == 2 {
+            return Ok(dispatch!(Level::new(), simd => run_on(simd, Pair::new(), self, seed, jobs)));
+        }
         let (features, decision) = (Features::new(self.items.len()), Decision::new(self.items.len()));
         Ok(dispatch!(Level::new(), simd => {
             run_on(simd, Weighing { features, decision, full: FullVoi::new(self) }, self, seed, jobs)
@@ -37,14 +40,6 @@ impl<S: Simd> Step<S> for Weighing<S> {
         decision.update(groups, problem, pool, &features.advantages);
         full.update(groups, pool, features, decision);
         actions.take(groups, problem, pool, decision, &full.value);
-        if problem.extra != Extra::ExpectedGain {
-            return;
-        }
-        for (item, own) in features.items.iter().enumerate() {
-            for at in groups {
-                let gain = masked(pool.focus.get(at).simd_eq(item as u32), own.myopic.get(at));
-                pool.expected_gain.set(at, pool.expected_gain.get(at) + gain);
-            }
-        }
+        features.credit(groups, problem, pool);
     }
 }

@@ -17,6 +17,12 @@ pub struct Group<S> {
 }
 
 impl<S: Simd> Group<S> {
+    /// The group after this one, even if this is the last.
+    #[inline(always)]
+    pub fn ahead(self) -> Self {
+        Self { first: self.first + WIDTH, ..self }
+    }
+
     #[inline(always)]
     pub fn splat<T: Element>(self, value: T) -> T::Vector<S> {
         SimdBase::splat(self.simd, value)
@@ -42,6 +48,11 @@ impl<S: Simd> Groups<S> {
         self.next.simd
     }
 
+    #[inline(always)]
+    pub fn first(self) -> Group<S> {
+        self.next
+    }
+
     /// The end of their lanes.
     #[inline(always)]
     pub fn lanes(self) -> usize {
@@ -56,7 +67,7 @@ impl<S: Simd> Iterator for Groups<S> {
     #[inline(always)]
     fn next(&mut self) -> Option<Group<S>> {
         let group = self.next;
-        self.next.first += WIDTH;
+        self.next = group.ahead();
         (group.first < self.end).then_some(group)
     }
 }
@@ -74,7 +85,7 @@ impl Element for u32 {
     type Vector<S: Simd> = u32x16<S>;
 }
 
-/// One number for each lane, with room for a group that starts at the last.
+/// One number for each lane, with room for the group [ahead](Group::ahead) of the last.
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Column<T>([T; CAPACITY + WIDTH]);

@@ -25,9 +25,7 @@ impl Decision {
         self.softmax.update(groups, advantages, draw);
         for at in groups {
             let samples = pool.samples.get(at);
-            let to_switch =
-                samples.simd_eq(0).select(at.splat(problem.first_switch_cost), at.splat(problem.switch_cost));
-            let deficit = pool.weights.cost.get(at) + (to_switch - self.softmax.top.get(at));
+            let deficit = pool.weights.cost.get(at) + (pool.switch_cost(at, problem) - self.softmax.top.get(at));
             let hurdle = self.softmax.noise.get(at) + deficit;
             self.hurdle.set(at, samples.simd_lt(problem.max_samples).select(hurdle, at.splat(f32::INFINITY)));
         }

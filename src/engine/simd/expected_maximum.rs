@@ -1,7 +1,7 @@
 //! Full VOI on sixteen lanes: how far the expected maximum of independent Gaussians exceeds their highest mean.
 
 use super::{
-    math::{exp2, loss, tail},
+    math::{exp2, loss, powers_of_two, tail, tails},
     problem::MAX_PRECISION_RATIO,
 };
 use crate::math::{normal::PEAK, quadrature::gauss_legendre};
@@ -49,7 +49,7 @@ fn pair_term<S: Simd>(gap: f32x16<S>, clearance: f32x16<S>) -> f32x16<S> {
     let (h, k) = (gap.min(6.0), clearance.abs());
     let larger = h.max(k).max(1e-10);
     let owens_t = owens_t(larger, h.min(k) / larger);
-    let (tail_h, tail_k) = (tail(h), tail(k));
+    let [tail_h, tail_k] = tails([h, k]);
     let wedge = k.simd_le(h).select(tail_h.mul_sub(0.5, owens_t), tail_k.mul_add(tail_h - 0.5, owens_t));
     let below = (bell(h * h) * PEAK as f32).mul_sub(tail_k, h * wedge);
     clearance.simd_gt(0.0).select(loss(h) - below, below)
@@ -60,10 +60,14 @@ fn pair_term<S: Simd>(gap: f32x16<S>, clearance: f32x16<S>) -> f32x16<S> {
 fn owens_t<S: Simd>(h: f32x16<S>, ratio: f32x16<S>) -> f32x16<S> {
     const RULE: [(f32, f32); 4] =
         [(0.18343464, 0.36268377), (0.5255324, 0.31370664), (0.7966665, 0.22238104), (0.96028984, 0.101228535)];
-    let mut sum = f32x16::splat(h.simd, 0.0);
-    for (node, weight) in RULE {
+    let (mut sum, mut exponents, mut weights) = (f32x16::splat(h.simd, 0.0), [h; 4], [h; 4]);
+    for (at, (node, weight)) in RULE.into_iter().enumerate() {
         let stretch = (ratio * ratio).mul_add(node * node, 1.0);
-        sum += bell(h * h * stretch) * (weight / TAU / stretch);
+        (exponents[at], weights[at]) = (h * h * stretch * (-0.5 * LOG2_E), weight / TAU / stretch);
+    }
+    let bells = powers_of_two(exponents);
+    for at in 0..4 {
+        sum += bells[at] * weights[at];
     }
     ratio * sum
 }

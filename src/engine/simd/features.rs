@@ -1,10 +1,11 @@
 //! The first passes of a step: myopic and item VOI, and the advantage that they give each item.
 
 use super::{
-    column::{Column, Groups},
-    math::{loss, masked},
+    column::{Column, Group, Groups},
+    math::{losses, masked},
     pool::Pool,
     problem::Problem,
+    record::Extra,
 };
 use fearless_simd::prelude::*;
 
@@ -33,17 +34,15 @@ pub struct Features {
 impl ItemFeatures {
     /// One sample moves the mean with a standard deviation of 1/√(precision × (precision + 1)).
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, groups: Groups<S>, count: &Column<f32>, prior_precision: f32) {
-        for at in groups {
-            let precision = count.get(at) + prior_precision;
-            let (inverse_sd, next_inverse_sd) = (precision.sqrt(), (precision + 1.0).sqrt());
-            let inverse_move_sd = inverse_sd * next_inverse_sd;
-            let move_sd = inverse_move_sd.recip();
-            self.sd.set(at, move_sd * next_inverse_sd);
-            self.inverse_sd.set(at, inverse_sd);
-            self.move_sd.set(at, move_sd);
-            self.inverse_move_sd.set(at, inverse_move_sd);
-        }
+    fn measure<S: Simd>(&mut self, at: Group<S>, count: &Column<f32>, prior_precision: f32) {
+        let precision = count.get(at) + prior_precision;
+        let (inverse_sd, next_inverse_sd) = (precision.sqrt(), (precision + 1.0).sqrt());
+        let inverse_move_sd = inverse_sd * next_inverse_sd;
+        let move_sd = inverse_move_sd.recip();
+        self.sd.set(at, move_sd * next_inverse_sd);
+        self.inverse_sd.set(at, inverse_sd);
+        self.move_sd.set(at, move_sd);
+        self.inverse_move_sd.set(at, inverse_move_sd);
     }
 }
 
@@ -60,8 +59,21 @@ impl Features {
     pub fn update<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool) {
         self.rank(groups, pool);
         for item in 0..pool.items.len() {
-            self.items[item].measure(groups, &pool.items[item].count, problem.items[item].prior_precision);
             self.rate(groups, problem, pool, item);
+        }
+    }
+
+    /// Adds the myopic VOI of each lane's last sample to its expected gain, if that is wanted.
+    #[inline(always)]
+    pub fn credit<S: Simd>(&self, groups: Groups<S>, problem: &Problem, pool: &mut Pool) {
+        if problem.extra != Extra::ExpectedGain {
+            return;
+        }
+        for (item, own) in self.items.iter().enumerate() {
+            for at in groups {
+                let gain = masked(pool.focus.get(at).simd_eq(item as u32), own.myopic.get(at));
+                pool.expected_gain.set(at, pool.expected_gain.get(at) + gain);
+            }
         }
     }
 
@@ -81,12 +93,17 @@ impl Features {
     #[inline(always)]
     fn rate<S: Simd>(&mut self, groups: Groups<S>, problem: &Problem, pool: &Pool, item: usize) {
         let (lanes, features, advantage) = (&pool.items[item], &mut self.items[item], &mut self.advantages[item]);
+        let prior_precision = problem.items[item].prior_precision;
+        features.measure(groups.first(), &lanes.count, prior_precision);
         for at in groups {
+            // The divider works on the next group while the multipliers work on this one.
+            features.measure(at.ahead(), &lanes.count, prior_precision);
             // The first distance is 0 for the leader, and the second at most 0 for any other item.
             let mean = lanes.mean.get(at);
             let gap = (self.best.get(at) - mean).max(mean - self.second.get(at));
-            let myopic = features.move_sd.get(at) * loss(gap * features.inverse_move_sd.get(at));
-            let voi_item = features.sd.get(at) * loss(gap * features.inverse_sd.get(at));
+            let [of_move, of_value] =
+                losses([gap * features.inverse_move_sd.get(at), gap * features.inverse_sd.get(at)]);
+            let (myopic, voi_item) = (features.move_sd.get(at) * of_move, features.sd.get(at) * of_value);
             let spared = masked(pool.focus.get(at).simd_eq(item as u32), at.splat(problem.switch_cost));
             features.myopic.set(at, myopic);
             advantage.set(

@@ -4,7 +4,7 @@ use super::{
     bounds::Bounds,
     column::{CAPACITY, Column, Groups, LaneSet, WIDTH},
     decision::Decision,
-    expected_maximum::{Normal, Rule, excess_of_many, excess_of_three, excess_of_two, rule},
+    expected_maximum::{Normal, Rule, excess_of_many, excess_of_three, rule},
     features::Features,
     pool::Pool,
     problem::Problem,
@@ -35,21 +35,11 @@ impl<S: Simd> FullVoi<S> {
 
     #[inline(always)]
     pub fn update(&mut self, groups: Groups<S>, pool: &Pool, features: &Features, decision: &Decision) {
-        match (&pool.items[..], &features.items[..]) {
-            // Nothing is worth learning about an only item.
-            ([_], _) => {}
-            ([first, second], [of_first, of_second]) => {
-                for at in groups {
-                    let (gap, a, b) =
-                        (first.mean.get(at) - second.mean.get(at), of_first.sd.get(at), of_second.sd.get(at));
-                    self.value.set(at, excess_of_two(gap.abs(), a.mul_add(a, b * b)));
-                }
-            }
-            _ => {
-                self.bounds.update(groups, pool, features);
-                self.find_open(groups, pool, decision);
-                self.close(groups.simd(), pool, features);
-            }
+        // Nothing is worth learning about an only item.
+        if pool.items.len() > 1 {
+            self.bounds.update(groups, pool, features);
+            self.find_open(groups, pool, decision);
+            self.close(groups.simd(), pool, features);
         }
     }
 

@@ -1,4 +1,6 @@
 //! Special functions on sixteen lanes, by minimax polynomials.
+//!
+//! Each step of one waits for the last, so the forms that take several vectors at once give them turns at every step.
 
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 
@@ -13,47 +15,83 @@ pub fn masked<S: Simd>(mask: mask32x16<S>, value: f32x16<S>) -> f32x16<S> {
 
 /// Horner's rule, on coefficients in rising order.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: f32x16<S>, coefficients: [f32; N]) -> f32x16<S> {
-    let mut sum = f32x16::splat(x.simd, coefficients[N - 1]);
+fn polynomials<S: Simd, const M: usize, const N: usize>(x: [f32x16<S>; M], coefficients: [f32; N]) -> [f32x16<S>; M] {
+    let mut sums = [f32x16::splat(x[0].simd, coefficients[N - 1]); M];
     for power in (0..N - 1).rev() {
-        sum = sum.mul_add(x, coefficients[power]);
+        for turn in 0..M {
+            sums[turn] = sums[turn].mul_add(x[turn], coefficients[power]);
+        }
     }
-    sum
+    sums
+}
+
+#[inline(always)]
+fn polynomial<S: Simd, const N: usize>(x: f32x16<S>, coefficients: [f32; N]) -> f32x16<S> {
+    polynomials([x], coefficients)[0]
 }
 
 /// The sixteenth root of a Gaussian tail is nearly straight, so four squarings replace an exponential.
 #[inline(always)]
-fn sixteenth_power<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    let square = x * x;
-    let fourth = square * square;
-    let eighth = fourth * fourth;
-    eighth * eighth
+fn from_root<S: Simd, const M: usize>(mut z: [f32x16<S>; M], root: [f32; 6]) -> [f32x16<S>; M] {
+    for z in &mut z {
+        *z = z.min(FAR);
+    }
+    let mut powers = polynomials(z, root);
+    for _ in 0..4 {
+        for power in &mut powers {
+            *power *= *power;
+        }
+    }
+    powers
 }
 
 /// The loss function L(z) for z ≥ 0: to 6e-6, and to 0.1% as far as z = 4.
 #[inline(always)]
 pub fn loss<S: Simd>(z: f32x16<S>) -> f32x16<S> {
-    const ROOT: [f32; 6] = [0.9441852, -0.073982045, -0.013836249, -0.0006916435, 0.00049751054, -3.2337084e-5];
-    sixteenth_power(polynomial(z.min(FAR), ROOT))
+    losses([z])[0]
+}
+
+/// The same of several vectors.
+#[inline(always)]
+pub fn losses<S: Simd, const M: usize>(z: [f32x16<S>; M]) -> [f32x16<S>; M] {
+    from_root(z, [0.9441852, -0.073982045, -0.013836249, -0.0006916435, 0.00049751054, -3.2337084e-5])
 }
 
 /// The upper tail Q(z) for z ≥ 0, to 3e-6.
 #[inline(always)]
 pub fn tail<S: Simd>(z: f32x16<S>) -> f32x16<S> {
-    const ROOT: [f32; 6] = [0.95760345, -0.047761515, -0.017810656, -0.0013553394, 0.00067611015, -4.3311815e-5];
-    sixteenth_power(polynomial(z.min(FAR), ROOT))
+    tails([z])[0]
+}
+
+/// The same of several vectors.
+#[inline(always)]
+pub fn tails<S: Simd, const M: usize>(z: [f32x16<S>; M]) -> [f32x16<S>; M] {
+    from_root(z, [0.95760345, -0.047761515, -0.017810656, -0.0013553394, 0.00067611015, -4.3311815e-5])
 }
 
 /// 2ˣ for x up to 127, to 3e-6 of itself. It stops at 2⁻⁶⁰, well short of the slow subnormal numbers.
 #[inline(always)]
 pub fn exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    powers_of_two([x])[0]
+}
+
+/// The same of several vectors.
+#[inline(always)]
+pub fn powers_of_two<S: Simd, const M: usize>(mut x: [f32x16<S>; M]) -> [f32x16<S>; M] {
     /// Adding this rounds to a whole number, and leaves that number in the lowest bits.
     const ROUNDER: f32 = (3 << 22) as f32;
     const OF_FRACTION: [f32; 5] = [0.9999993, 0.6931218, 0.24024744, 0.05591797, 0.0095701385];
-    let x = x.max(-60.0);
-    let rounded = x + ROUNDER;
-    let of_fraction = polynomial(x - (rounded - ROUNDER), OF_FRACTION);
-    (of_fraction.bitcast::<i32x16<S>>() + (rounded.bitcast::<i32x16<S>>() << 23)).bitcast()
+    let mut rounded = x;
+    for turn in 0..M {
+        x[turn] = x[turn].max(-60.0);
+        rounded[turn] = x[turn] + ROUNDER;
+        x[turn] -= rounded[turn] - ROUNDER;
+    }
+    let mut powers = polynomials(x, OF_FRACTION);
+    for turn in 0..M {
+        powers[turn] = (powers[turn].bitcast::<i32x16<S>>() + (rounded[turn].bitcast::<i32x16<S>>() << 23)).bitcast();
+    }
+    powers
 }
 
 /// log₂ x for positive x, to 4e-6 beyond rounding. Its sign is always right.

@@ -2,8 +2,8 @@
 //!
 //! A [`Pool`] holds 128 episodes, one a lane. A step is a series of short passes over the pool,
 //! because a processor overlaps the rounds of a short loop far better than those of a long one. An episode
-//! depends on its seed, stream and policy alone, never on its lane or its neighbours. Many alike items have
-//! [a kernel of their own](many).
+//! depends on its seed, stream and policy alone, never on its lane or its neighbours. [Two items](pair) have
+//! a shorter step, and many alike ones [a kernel of their own](many).
 //!
 //! Whatever touches a vector is `#[inline(always)]` and avoids closures, so that it is compiled for the
 //! instruction set that `dispatch!` picks at run time.
@@ -19,9 +19,11 @@ mod features;
 mod full;
 mod many;
 pub(crate) mod math;
+mod pair;
 mod particles;
 mod pool;
 mod problem;
+mod queue;
 pub(crate) mod random;
 mod record;
 mod sample;
@@ -41,12 +43,13 @@ use crate::{
     item::{ItemBelief, ItemRequest},
     mdp::{Block, Engine, Job, Offer},
 };
-use column::Groups;
+use column::{CAPACITY, Groups};
 use fearless_simd::Simd;
 use many::ManyItems;
 use pool::Pool;
 use problem::Problem;
-use record::{Extra, Record};
+use queue::Queue;
+use record::{Extra, record};
 use sample::Actions;
 
 /// The offer of this engine for Gaussian items, whose parameters `describe` gives.
@@ -69,16 +72,22 @@ trait Step<S: Simd> {
 #[inline(always)]
 fn run_on<S: Simd>(simd: S, mut step: impl Step<S>, problem: &Problem, seed: u64, jobs: &[Job]) -> Block {
     let (mut pool, mut actions) = (Pool::new(problem.items.len()), Actions::default());
-    let (mut record, mut started) = (Record::new(problem, jobs.len()), 0);
-    while started < jobs.len() || pool.len > 0 {
-        started += pool.admit(simd, problem, seed, jobs, started);
+    let (mut block, mut queue) = (problem.blank_block(jobs.len()), Queue::new(problem, seed, jobs));
+    while pool.len < CAPACITY && pool.admit(simd, problem, &mut queue, pool.len) {
+        pool.len += 1;
+    }
+    while pool.len > 0 {
         step.take(Groups::new(simd, 0..pool.len), problem, &mut pool, &mut actions);
+        if problem.extra == Extra::Looks {
+            pool.note_looks();
+        }
         // From the last lane down, so that the episode that fills a gap is never one that has stopped.
         for lane in actions.stopped.among(pool.len) {
-            record.stop(problem, &pool, lane);
-            pool.swap_remove(lane);
+            record(&mut block, problem, &pool, lane);
+            if !pool.admit(simd, problem, &mut queue, lane) {
+                pool.swap_remove(lane);
+            }
         }
-        record.step(&pool);
     }
-    record.finish()
+    block
 }

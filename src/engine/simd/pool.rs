@@ -1,12 +1,12 @@
 //! The episodes in flight, packed into the first lanes of each column.
 
 use super::{
-    column::{CAPACITY, Column, Group, Groups, WIDTH},
+    column::{CAPACITY, Column, Group},
     problem::Problem,
+    queue::Queue,
     random::Key,
 };
-use crate::{mdp::Job, rng::SimRng};
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, prelude::*};
 
 /// In place of an item's index: nothing is in focus, or nothing is to be sampled.
 pub const NO_ITEM: u32 = u32::MAX;
@@ -43,11 +43,13 @@ pub struct Pool {
     pub fixations: Column<u32>,
     /// The sum of the myopic VOI of the samples so far.
     pub expected_gain: Column<f32>,
+    /// Each lane's focus after each step, if that is [noted](Self::note_looks).
+    pub looks: Vec<Vec<u32>>,
 }
 
 impl Pool {
     pub fn new(items: usize) -> Self {
-        Self { items: vec![ItemLanes::default(); items], ..Self::default() }
+        Self { items: vec![ItemLanes::default(); items], looks: vec![Vec::new(); CAPACITY], ..Self::default() }
     }
 
     #[inline(always)]
@@ -55,53 +57,57 @@ impl Pool {
         Key(self.key[0].get(at), self.key[1].get(at))
     }
 
-    /// Fills the free lanes with the `jobs` from position `next` on, and returns how many it took.
+    /// What it costs to look at an item that is not in focus.
     #[inline(always)]
-    pub fn admit<S: Simd>(&mut self, simd: S, problem: &Problem, seed: u64, jobs: &[Job], next: usize) -> usize {
-        // A group costs the same to start whether it is full or not.
-        let lanes = self.len..self.len + ((CAPACITY - self.len) / WIDTH * WIDTH).min(jobs.len() - next);
-        for (lane, position) in lanes.clone().zip(next..) {
-            let Job { policy, stream } = jobs[position];
-            let (key, weights) = (SimRng::subseed(seed, stream), problem.policies[policy]);
-            self.position[lane] = position as u32;
-            self.key[0][lane] = key as u32;
-            self.key[1][lane] = (key >> 32) as u32;
-            self.weights.myopic[lane] = weights.myopic;
-            self.weights.item[lane] = weights.item;
-            self.weights.full[lane] = weights.full;
-            self.weights.cost[lane] = weights.cost;
-            self.weights.beta[lane] = weights.beta;
-        }
-        for at in Groups::new(simd, lanes.clone()) {
-            self.start(at, problem);
-        }
-        self.len = lanes.end;
-        lanes.len()
+    pub fn switch_cost<S: Simd>(&self, at: Group<S>, problem: &Problem) -> f32x16<S> {
+        self.samples.get(at).simd_eq(0).select(at.splat(problem.first_switch_cost), at.splat(problem.switch_cost))
     }
 
-    /// Sets a group to the prior, and draws its worlds.
+    /// Starts the next episode of `queue` in `lane`, or else says that none is left.
     #[inline(always)]
-    fn start<S: Simd>(&mut self, at: Group<S>, problem: &Problem) {
-        let key = self.key(at);
-        for (index, (lanes, item)) in self.items.iter_mut().zip(&problem.items).enumerate() {
-            lanes.mean.set(at, at.splat(item.prior_mean));
-            lanes.count.set(at, at.splat(0.0_f32));
-            lanes.value.set(at, key.value(at.splat(index as u32)).mul_add(item.true_sd, item.true_mean));
+    pub fn admit<S: Simd>(&mut self, simd: S, problem: &Problem, queue: &mut Queue<'_>, lane: usize) -> bool {
+        let Some(position) = queue.advance(simd, problem) else { return false };
+        let (weights, waiting) = (problem.policies[queue.jobs[position].policy], position % CAPACITY);
+        self.position[lane] = position as u32;
+        self.key[0][lane] = queue.key[0][waiting];
+        self.key[1][lane] = queue.key[1][waiting];
+        self.weights.myopic[lane] = weights.myopic;
+        self.weights.item[lane] = weights.item;
+        self.weights.full[lane] = weights.full;
+        self.weights.cost[lane] = weights.cost;
+        self.weights.beta[lane] = weights.beta;
+        for ((lanes, item), values) in self.items.iter_mut().zip(&problem.items).zip(&queue.values) {
+            (lanes.mean[lane], lanes.count[lane], lanes.value[lane]) = (item.prior_mean, 0.0, values[waiting]);
         }
-        self.focus.set(at, at.splat(NO_ITEM));
-        self.samples.set(at, at.splat(0_u32));
-        self.fixations.set(at, at.splat(0_u32));
-        self.expected_gain.set(at, at.splat(0.0_f32));
+        (self.focus[lane], self.samples[lane], self.fixations[lane], self.expected_gain[lane]) = (NO_ITEM, 0, 0, 0.0);
+        self.looks[lane].clear();
+        true
+    }
+
+    #[inline(always)]
+    pub fn note_looks(&mut self) {
+        self.looks.iter_mut().zip(self.focus.first(self.len)).for_each(|(looks, &item)| looks.push(item));
     }
 
     /// Frees `lane` by moving the last episode into it.
     #[inline(always)]
     pub fn swap_remove(&mut self, lane: usize) {
         self.len -= 1;
-        let Self { len: last, position, key: [low, high], weights, items, focus, samples, fixations, expected_gain } =
-            self;
+        let Self {
+            len: last,
+            position,
+            key: [low, high],
+            weights,
+            items,
+            focus,
+            samples,
+            fixations,
+            expected_gain,
+            looks,
+        } = self;
         let WeightLanes { myopic, item, full, cost, beta } = weights;
         let last = *last;
+        looks.swap(last, lane);
         for column in [position, low, high, focus, samples, fixations] {
             column.copy_lane(last, lane);
         }

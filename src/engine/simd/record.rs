@@ -11,72 +11,21 @@ pub(crate) enum Extra {
     Looks,
 }
 
-/// A [`Block`] in the making.
-pub struct Record {
-    block: Block,
-    extra: Extra,
-    /// The job position and the item of every look, in the order in which they were taken.
-    log: [Vec<u32>; 2],
-}
-
-impl Record {
-    pub fn new(problem: &Problem, jobs: usize) -> Self {
-        let looks = if problem.extra == Extra::Looks { jobs * problem.max_samples as usize } else { 0 };
-        Self {
-            block: problem.blank_block(jobs),
-            extra: problem.extra,
-            log: [(); 2].map(|()| Vec::with_capacity(looks)),
-        }
-    }
-
-    /// Notes the sample that each episode in the pool has just taken.
-    #[inline(always)]
-    pub fn step(&mut self, pool: &Pool) {
-        if self.extra == Extra::Looks {
-            self.log[0].extend_from_slice(pool.position.first(pool.len));
-            self.log[1].extend_from_slice(pool.focus.first(pool.len));
-        }
-    }
-
-    /// Notes how the episode in `lane` ended.
-    #[inline(always)]
-    pub fn stop(&mut self, problem: &Problem, pool: &Pool, lane: usize) {
-        let (position, choice) = (pool.position[lane] as usize, choose(pool, lane));
-        let chosen = [pool.items[choice].mean[lane], pool.items[choice].value[lane]];
-        self.block.episodes[position] = problem.episode(choice, chosen, pool.samples[lane], pool.fixations[lane]);
-        match self.extra {
-            Extra::Nothing => {}
-            Extra::ExpectedGain => {
-                self.block.expected_gains[position] = f64::from(pool.expected_gain[lane]) * problem.sigma;
+/// Notes in `block` how the episode in `lane` ended.
+#[inline(always)]
+pub fn record(block: &mut Block, problem: &Problem, pool: &Pool, lane: usize) {
+    let (position, choice) = (pool.position[lane] as usize, choose(pool, lane));
+    let chosen = [pool.items[choice].mean[lane], pool.items[choice].value[lane]];
+    block.episodes[position] = problem.episode(choice, chosen, pool.samples[lane], pool.fixations[lane]);
+    match problem.extra {
+        Extra::Nothing => {}
+        Extra::ExpectedGain => block.expected_gains[position] = f64::from(pool.expected_gain[lane]) * problem.sigma,
+        Extra::Looks => {
+            block.set_looks(position, &pool.looks[lane][..pool.samples[lane] as usize]);
+            let means = &mut block.final_means[position * pool.items.len()..];
+            for (item, (mean, lanes)) in means.iter_mut().zip(&pool.items).enumerate() {
+                *mean = problem.expected_utility(item, lanes.mean[lane]);
             }
-            Extra::Looks => {
-                let means = &mut self.block.final_means[position * pool.items.len()..];
-                for (item, (mean, lanes)) in means.iter_mut().zip(&pool.items).enumerate() {
-                    *mean = problem.expected_utility(item, lanes.mean[lane]);
-                }
-            }
-        }
-    }
-
-    pub fn finish(mut self) -> Block {
-        if self.extra == Extra::Looks {
-            self.sort_looks();
-        }
-        self.block
-    }
-
-    /// A counting sort of the log by episode: each range starts empty, and grows over its own share.
-    fn sort_looks(&mut self) {
-        let Block { episodes, looks, look_ranges, .. } = &mut self.block;
-        let mut total = 0;
-        for (range, episode) in look_ranges.iter_mut().zip(episodes) {
-            (*range, total) = (total..total, total + episode.samples);
-        }
-        *looks = vec![0; total];
-        for (&position, &item) in self.log[0].iter().zip(&self.log[1]) {
-            let range = &mut look_ranges[position as usize];
-            looks[range.end] = item;
-            range.end += 1;
         }
     }
 }

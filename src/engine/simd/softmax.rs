@@ -54,8 +54,9 @@ impl Softmax {
         for (advantage, cumulative) in advantages.iter().zip(&mut self.cumulative) {
             for at in groups {
                 let weight = exp2(beta.get(at) * (advantage.get(at) - self.top.get(at)));
-                cumulative.set(at, self.total.get(at) + weight);
-                self.total.set(at, cumulative.get(at));
+                let total = self.total.get(at) + weight;
+                cumulative.set(at, total);
+                self.total.set(at, total);
             }
         }
     }

@@ -9,6 +9,7 @@ use super::{
     math,
     pool::Pool,
     problem::{Prior, Problem, Truth},
+    queue::Queue,
     random::Key,
 };
 use crate::{
@@ -77,7 +78,7 @@ fn features_and_bounds<S: Simd>(simd: S, items: usize, precision: f64, samples: 
         (vec![Prior { mean: 0.0, precision, sigma: 1.0 }; items], vec![Truth { mean: 0.0, sd: 1.0 }; items]);
     let problem = Problem::of(&priors, mdp.costs()[0], 199, &weights, &truths, Extra::Nothing).unwrap();
     let (mut pool, mut features, mut bounds) = (Pool::new(items), Features::new(items), Bounds::default());
-    pool.admit(simd, &problem, 1, &[Job { policy: 0, stream: 0 }], 0);
+    pool.admit(simd, &problem, &mut Queue::new(&problem, 1, &[Job { policy: 0, stream: 0 }]), 0);
     pool.focus[0] = belief.focus().unwrap() as u32;
     for (lanes, (item, &count)) in pool.items.iter_mut().zip(belief.items().iter().zip(belief.counts())) {
         (lanes.mean[0], lanes.count[0]) = (item.mean() as f32, count as f32);
