@@ -65,6 +65,17 @@ fn a_quick_fit_predicts_held_out_trials_far_above_chance() {
     assert!(number(&fit["log_likelihood"]["test"]) > published - 60.0, "{fit}");
 }
 
+/// The likelihood levels off above a `beta` of about 1,000, where few points lie.
+#[test]
+#[ignore = "needs the human data"]
+fn a_plateau_raises_no_false_peak() {
+    let ([binary, _], out) = (files(), tempfile::tempdir().unwrap());
+    let fit = json(&["fit", &binary, "--seed", "1", "--out", out.path().to_str().unwrap()]);
+    let [sigma, beta] = ["sigma", "beta"].map(|name| &fit["estimates"][name]);
+    assert!(number(&sigma["sd"]) < 0.2 && number(&beta["interval"][0]) > 200.0, "{fit}");
+    assert_relative_eq!(number(&beta["mean"]), 570.0, max_relative = 0.25);
+}
+
 #[test]
 #[ignore = "needs the human data"]
 fn every_model_describes_the_monkeys_by_default() {

@@ -32,12 +32,6 @@ impl Cloud {
         Self { centre, shape }
     }
 
-    /// That of the columns of `positions`.
-    pub fn of(positions: &DMatrix<f64>) -> Self {
-        let axes = positions.nrows();
-        Self::weighted(positions, &DVector::repeat(positions.ncols(), 1.0), 0.0, &DMatrix::zeros(axes, axes))
-    }
-
     /// The standard deviation along `axis`.
     pub fn width(&self, axis: usize) -> f64 {
         self.shape.row(axis).norm()

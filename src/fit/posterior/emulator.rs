@@ -26,6 +26,8 @@ const REFUTING: f64 = 5.0;
 const FAINT: f64 = 0.02;
 /// How far beyond the core of the basis the polynomial is believed, in standard deviations of the focus.
 const MARGIN: f64 = 1.0;
+/// An estimate's draws may go so far beyond the typical radius of the focus, or else so far beyond their peak.
+const RIM: [f64; 2] = [0.5, 1.0];
 /// The standard errors by which a doubtful score is lowered. Across a cliff a polynomial can rise again.
 const PESSIMISM: f64 = 4.0;
 /// Fresh scores are missed if they are off by this many times the noise, and by this much at all.
@@ -109,11 +111,22 @@ impl Emulator {
     /// The emulated log-likelihood. It is lowered where the points leave it in doubt, and falls steeply beyond the
     /// focus, so that no estimate goes where no point has.
     pub fn score(&self, position: &[f64]) -> f64 {
+        self.score_within(position, self.reach())
+    }
+
+    /// The radius that bounds a posterior with this `peak`. A polynomial cannot level off, so along a plateau it may
+    /// rise again among the last few points.
+    pub(super) fn rim(&self, peak: &[f64]) -> f64 {
+        ((peak.len() as f64).sqrt() + RIM[0]).max(self.focus.cloud.distance(peak) + RIM[1]).min(self.reach())
+    }
+
+    /// The score, if it falls steeply beyond the radius `rim`.
+    pub(super) fn score_within(&self, position: &[f64], rim: f64) -> f64 {
         let (surface, mut terms) = (&self.surface, [0.0; ROOM]);
         let radius = self.fill(position, &mut terms);
         // The inner half of the focus is never short of points, and the error is slow to compute.
         let error = if radius * radius < position.len() as f64 { 0.0 } else { surface.error_at(&terms) };
-        let (doubt, excess) = ((error - MISS.max(2.0 * surface.scatter)).max(0.0), (radius - self.reach()).max(0.0));
+        let (doubt, excess) = ((error - MISS.max(2.0 * surface.scatter)).max(0.0), (radius - rim).max(0.0));
         surface.value_at(&terms) - PESSIMISM * doubt - 2.0 * self.focus.temperature * excess * excess
     }
 
@@ -161,7 +174,7 @@ impl Emulator {
         radius
     }
 
-    fn reach(&self) -> f64 {
+    pub(super) fn reach(&self) -> f64 {
         self.surface.basis.core() + MARGIN
     }
 }

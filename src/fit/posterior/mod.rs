@@ -190,7 +190,7 @@ impl<'a> Emulated<'a> {
             }
         });
         Posterior {
-            draws: pulls.widened(self.estimated_means()),
+            draws: pulls.widened(&plain, self.estimated_means()),
             plain,
             varying: Vec::new(),
             subjects: Vec::new(),
@@ -211,7 +211,7 @@ impl<'a> Emulated<'a> {
         for (emulator, places) in self.emulators.iter().zip(hierarchy.places(&draws)) {
             pulls.add(emulator, &emulator.terms(&places), std::iter::empty());
         }
-        let mut widened = pulls.widened(0);
+        let mut widened = pulls.widened(&plain, 0);
         widened.rows_range_mut(hierarchy.means()..).apply(|spread| *spread = spread.abs());
 
         let subject = |(index, own): (usize, &Pooled<'_>)| {

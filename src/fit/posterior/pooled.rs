@@ -48,6 +48,8 @@ pub(super) enum Purpose<'a> {
 struct Chain<'a> {
     pooled: Pooled<'a>,
     purpose: Purpose<'a>,
+    /// For each block, the radius of its focus that the chain keeps within.
+    rims: Vec<f64>,
     state: DVector<f64>,
     density: f64,
 }
@@ -68,6 +70,16 @@ impl Pooled<'_> {
         positions
     }
 
+    /// Each block's [rim](Emulator::rim), for a posterior that peaks at this `state`.
+    fn rims(&self, state: &[f64]) -> Vec<f64> {
+        let position = &mut [0.0; MAX_FREE][..self.space.axes()];
+        let rim = |(block, emulator): (&Block, &Emulator)| {
+            self.place(block, state, position);
+            emulator.rim(position)
+        };
+        self.blocks.iter().zip(self.emulators).map(rim).collect()
+    }
+
     /// So many states from one chain, as columns.
     pub fn draw(self, count: usize, purpose: Purpose<'_>, rng: &mut SimRng) -> DMatrix<f64> {
         let (axes, first) = (self.space.axes(), self.emulators[0].cloud());
@@ -76,13 +88,17 @@ impl Pooled<'_> {
         self.space.clamp(&mut state.as_mut_slice()[..axes]);
         let mut shape = first.shape.clone().resize(size, size, 0.0);
         (axes..).zip(self.contrasts).for_each(|(at, contrast)| shape[(at, at)] = first.width(contrast.axis));
-        let (guess, mut chain) =
-            (Cloud { centre: state.clone(), shape }, Chain { pooled: self, purpose, state, density: 0.0 });
+        let (guess, rims) =
+            (Cloud { centre: state.clone(), shape }, self.emulators.iter().map(Emulator::reach).collect());
+        let mut chain = Chain { pooled: self, purpose, rims, state, density: 0.0 };
         // A posterior can be far narrower than its points are spread, so the chain starts from its peak.
         let place = |standard: &[f64]| guess.position(&DVector::from_column_slice(standard));
         let peak =
             minimize(|standard| -chain.density_at(place(standard).as_slice()), &vec![0.0; size], 0.5, PEAK_TOLERANCE);
         chain.state = place(&peak);
+        if matches!(purpose, Purpose::Estimating(_)) {
+            chain.rims = self.rims(chain.state.as_slice());
+        }
         chain.density = chain.density_at(chain.state.as_slice());
         let mut walk = Walk::new(guess);
 
@@ -113,15 +129,16 @@ impl Chain<'_> {
             }
             _ => -0.5 * state.iter().map(|x| x * x).sum::<f64>(),
         };
-        for (block, emulator) in blocks.iter().zip(emulators) {
+        for ((block, emulator), &rim) in blocks.iter().zip(emulators).zip(&self.rims) {
             self.pooled.place(block, state, position);
             if !space.contains(position) {
                 return f64::NEG_INFINITY;
             }
-            density += match self.purpose {
-                Purpose::Estimating(temperature) => emulator.score(position) / temperature,
-                Purpose::Exploring(_) => emulator.score(position) / emulator.exploring_temperature(),
+            let temperature = match self.purpose {
+                Purpose::Estimating(temperature) => temperature,
+                Purpose::Exploring(_) => emulator.exploring_temperature(),
             };
+            density += emulator.score_within(position, rim) / temperature;
         }
         density
     }
