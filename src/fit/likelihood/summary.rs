@@ -17,9 +17,9 @@ pub trait Summary: Send + Sync {
 /// The most items whose shares of the time all enter the summary.
 pub(crate) const MAX_RANKED_ITEMS: usize = 3;
 
-/// One response time in so many gets a bin of its own. Under an open last fifth, a fit's slow tail and so its mean are
-/// too long.
-const SLOWEST_PART: usize = 20;
+/// The bins of a response time. Under fifths, the open last one leaves a fit's slow tail free, and its mean far off.
+/// They are equally full, so that lapses favour no time.
+const RESPONSE_TIME_BINS: usize = 20;
 
 /// The summary of Callaway, Rangel & Griffiths (2021), and its fixed-size form for four or more items.
 ///
@@ -31,7 +31,7 @@ const SLOWEST_PART: usize = 20;
 /// | Shares of that time | quintiles, for each item but the worst | terciles, for the chosen item |
 ///
 /// A bin includes its lower edge. Quantiles that tie give one edge, and so fewer cells. Totals and shares have
-/// no number of fixations, and for shares the time is the response time, whose slowest twentieth is a bin apart.
+/// no number of fixations, and for shares the time is the response time, in twentieths.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bins {
     choice: Edges,
@@ -44,11 +44,8 @@ impl Bins {
     /// The bins whose edges are quantiles of all trials in `dataset`.
     pub fn of(dataset: &Dataset) -> Self {
         let quantiles = |bins, measure: &dyn Fn(&Trial) -> f64| Edges::at_quantiles(bins, dataset.trials(), measure);
-        let (items, mut time) = (dataset.items(), quantiles(5, &Trial::total_fixation_ms));
-        if dataset.gaze() == Gaze::Shares {
-            let slowest = quantiles(SLOWEST_PART, &Trial::total_fixation_ms).0.pop();
-            time.0.extend(slowest.filter(|edge| time.0.last() != Some(edge)));
-        }
+        let time_bins = if dataset.gaze() == Gaze::Shares { RESPONSE_TIME_BINS } else { 5 };
+        let (items, time) = (dataset.items(), quantiles(time_bins, &Trial::total_fixation_ms));
         let counted = |edges| if dataset.gaze() == Gaze::Sequences { edges } else { Edges(Vec::new()) };
         if items > MAX_RANKED_ITEMS {
             return Self {
