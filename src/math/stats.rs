@@ -92,6 +92,12 @@ impl FromIterator<f64> for Moments {
     }
 }
 
+/// The log of the sum of the numbers that have these `logs`.
+pub(crate) fn log_sum_exp(logs: &[f64]) -> f64 {
+    let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    top + logs.iter().filter(|&log| top - log < 40.0).map(|log| (log - top).exp()).sum::<f64>().ln()
+}
+
 /// The quantile of `sorted` values by linear interpolation (R's type 7); NaN if there are none.
 pub(crate) fn quantile(sorted: &[f64], probability: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };

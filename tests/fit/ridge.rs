@@ -6,7 +6,7 @@ use metamdp::{
     fit::{FitSettings, Fitting, Model, Parameter, Summary},
     simulate_like,
 };
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 use std::sync::Arc;
 
 const NOISE: f64 = 2.0;
@@ -67,6 +67,42 @@ fn each_subjects_posterior_follows_the_crest() {
     // A polynomial that follows the slopes too misses each by over a third.
     let [of_means, of_sds] = squares.map(|sum| (sum / fit.groups.len() as f64).sqrt());
     assert!(of_means < 0.25 && of_sds < 0.2, "means are off by {of_means} sd, and sds by {of_sds} of themselves");
+}
+
+#[test]
+fn each_subjects_score_in_a_hierarchy_is_their_likelihood_over_the_population() {
+    let own = |subject: usize| {
+        let along = 0.6 * subject as f64 - 2.0;
+        let trials = study(&Looks(log_medians(&[along, 0.5 * along.cos(), 0.0, 0.0])), 8, subject as u64);
+        trials.trials()[subject * TRIALS..][..TRIALS].to_vec()
+    };
+    let (datasets, out) =
+        ([Dataset::new("ridge", (0..8).flat_map(own).collect()).unwrap()], tempfile::tempdir().unwrap());
+    let settings = FitSettings::new(1).trials(Subset::All).hierarchical(true).simulations(1).draws(100);
+    let fitting = Fitting::new(&Ridge, &datasets, settings.fix("third", 0.0).fix("fourth", 0.0)).unwrap();
+    let fit = fitting.run(&Workspace::open(out.path(), &fitting.record(), None).unwrap()).unwrap();
+    let (draws, scores) = (fit.draws.unwrap(), std::fs::read_to_string(out.path().join("subject_log_likelihood.csv")));
+
+    let (normal, mut errors) = (Normal::standard(), Vec::new());
+    for (draw, row) in scores.unwrap().lines().skip(1).enumerate().step_by(10) {
+        let value = |name: &str, z: f64| {
+            let of = |name: &str| f64::from(draws.of(name).unwrap()[draw]);
+            (of(name) + z * of(&format!("{name}_between_subjects"))).clamp(-5.0, 5.0)
+        };
+        let grid = || (-40..=40).map(|step| f64::from(step) / 10.0);
+        for (score, trials) in row.split(',').skip(2).zip(datasets[0].trials().chunks(TRIALS)) {
+            let at = |x: f64, y: f64| {
+                let values = [value("along", x), value("across", y), 0.0, 0.0];
+                let own: f64 = trials.iter().filter_map(|trial| Ridge.exact_log_likelihood(&values, trial)).sum();
+                own.exp() * normal.pdf(x) * normal.pdf(y) / 100.0
+            };
+            let exact: f64 = grid().flat_map(|x| grid().map(move |y| at(x, y))).sum();
+            errors.push(score.parse::<f64>().unwrap() - exact.ln());
+        }
+    }
+    // Leaving a subject out weighs each draw by the inverse of their likelihood, so one far too low would decide it.
+    let of_inverse = Estimate::of(errors.iter().map(|error| (-error).exp())).mean;
+    assert!((of_inverse - 1.0).abs() < 0.15 && errors.iter().all(|&error| error > -2.0), "{of_inverse}: {errors:?}");
 }
 
 /// The same ridge, but far flatter, and known only by simulation. Like a search for policies, each simulator has luck of

@@ -10,6 +10,7 @@ use super::{Parameters, closing::Fixed, sines};
 use crate::{
     error::{Error, Result},
     math::passage,
+    math::stats::log_sum_exp,
     trial::{TimeOut, Trial},
 };
 
@@ -141,17 +142,12 @@ fn log_through(start: f64, stretches: &[Stretch], ending: impl Fn(f64) -> f64) -
         }
     }
     (1..).zip(&mut density).for_each(|(node, log)| *log += ending(distance(node)));
-    log_sum(&density) + tilts.len() as f64 * width.ln()
+    log_sum_exp(&density) + tilts.len() as f64 * width.ln()
 }
 
 /// The log of the `direct` density less the `mirrored` one.
 fn log_difference(direct: f64, mirrored: f64) -> f64 {
     direct + if direct - mirrored < 40.0 { (-(mirrored - direct).exp_m1()).ln() } else { 0.0 }
-}
-
-fn log_sum(logs: &[f64]) -> f64 {
-    let top = highest(logs);
-    top + logs.iter().filter(|&log| top - log < 40.0).map(|log| (log - top).exp()).sum::<f64>().ln()
 }
 
 fn highest(logs: &[f64]) -> f64 {
@@ -204,7 +200,7 @@ impl Kernel {
 
     /// One node of [`carry`](Self::carry), however small.
     fn carry_in_logs(&self, density: &[f64], to: usize) -> f64 {
-        log_sum(&(1..).zip(density).map(|(from, log)| log + self.log_density(from, to)).collect::<Vec<_>>())
+        log_sum_exp(&(1..).zip(density).map(|(from, log)| log + self.log_density(from, to)).collect::<Vec<_>>())
     }
 }
 

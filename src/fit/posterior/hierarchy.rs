@@ -7,7 +7,7 @@ use super::{
     cloud::Cloud,
     pooled::Pooled,
     subject::{Standing, Subject},
-    walk::{Target, Walk, normals},
+    walk::{Target, Walk},
 };
 use crate::{error::Result, observer::Progress, rng::SimRng};
 use nalgebra::{DMatrix, DVector};
@@ -27,8 +27,6 @@ const CROWD_WIDTH: f64 = 1.3;
 const REDRAWS: [(f64, f64); 6] = [(0.0, 1.0), (0.0, 1.0), (0.0, 1.8), (0.7, 0.7), (1.0, 0.4), (1.0, 0.9)];
 /// The chance that a subject tries a leap in a sweep.
 const LEAP_CHANCE: f64 = 0.5;
-/// The residues over which a subject's likelihood is averaged, given one draw of the population.
-const RESIDUES: usize = 8;
 
 /// The subjects of an analysis.
 pub(super) struct Hierarchy<'a> {
@@ -179,15 +177,11 @@ impl Chain<'_> {
         (0..count).map(draw).collect()
     }
 
-    /// The log-likelihood of each subject's trials given only the `population`, as if the subject were new.
-    pub fn subject_scores(&mut self, population: &DVector<f64>) -> Vec<f64> {
-        let score = |(subject, residue): (&Subject<'_>, &DVector<f64>)| {
-            let weights =
-                [(); RESIDUES].map(|()| subject.standing(population, &normals(residue.len(), &mut self.rng)).weight);
-            let top = weights.into_iter().fold(f64::MIN, f64::max);
-            top + (weights.iter().map(|weight| (weight - top).exp()).sum::<f64>() / RESIDUES as f64).ln()
-        };
-        self.sampled.subjects.iter().zip(&self.sampled.residues).map(score).collect()
+    /// The log-likelihood of each subject's trials given only the population of `draw`, as if the subject were new.
+    pub fn subject_scores(&mut self, draw: &Draw) -> Vec<f64> {
+        let states = draw.subjects.column_iter().map(|state| state.map(f64::from));
+        let score = |(subject, state): (&Subject<'_>, _)| subject.score_as_new(&draw.population, &state, &mut self.rng);
+        self.sampled.subjects.iter().zip(states).map(score).collect()
     }
 }
 

@@ -226,7 +226,7 @@ impl<'a> Emulated<'a> {
         let subjects = parallel::map(wanted.iter().enumerate(), subject);
         let subject_scores = effort.is_thorough.then(|| {
             let of_chain = |(chain, draws): (&mut Chain<'_>, &[Draw])| {
-                Vec::from_iter(draws.iter().flat_map(|draw| chain.subject_scores(&draw.population)))
+                Vec::from_iter(draws.iter().flat_map(|draw| chain.subject_scores(draw)))
             };
             let scores = parallel::map(chains.iter_mut().zip(draws.chunks(effort.draws)), of_chain).concat();
             DMatrix::from_vec(hierarchy.subjects.len(), draws.len(), scores)

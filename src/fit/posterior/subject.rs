@@ -6,11 +6,14 @@
 //! approximation only guides the chain, whose target is the emulators themselves.
 
 use super::{cloud::Cloud, emulator::Emulator, pooled::Pooled, walk::normals};
-use crate::{fit::space::MAX_FREE, rng::SimRng};
+use crate::{fit::space::MAX_FREE, math::stats::log_sum_exp, rng::SimRng};
 use nalgebra::{DMatrix, DVector};
 
 /// The step of the differences that give a slope and curvature, in standard deviations.
 const STEP: f64 = 1.3;
+/// The states over which a subject's likelihood is averaged: from the approximation, and from the population itself,
+/// which bounds their weights where the approximation is bad.
+const STATES: [usize; 2] = [6, 2];
 
 /// A log-likelihood near its posterior, as `pull`·x − x·`information`·x/2.
 struct Quadratic {
@@ -123,6 +126,29 @@ impl<'a> Subject<'a> {
         if score + bias(&state) - standing.score - bias(&standing.state) > rng.uniform().ln() {
             (standing.state, standing.score) = (state, score);
         }
+    }
+
+    /// The log of the subject's mean likelihood over a `population`, by importance sampling.
+    ///
+    /// Their `own` state, which was drawn with that population, takes the place of one of the others. So the peak is
+    /// never missed, and the inverse of the mean has no bias, which is what leaving the subject out needs.
+    pub fn score_as_new(&self, population: &DVector<f64>, own: &DVector<f64>, rng: &mut SimRng) -> f64 {
+        let (means, spreads) = population.as_slice().split_at(self.cross.nrows());
+        // The log of each way's density at a state, over that of the likelihood and prior.
+        let ways = |residue: &DVector<f64>| {
+            let Standing { weight, score, .. } = self.standing(population, residue);
+            [(STATES[0] as f64).ln() - weight, (STATES[1] as f64).ln() - score]
+        };
+        let (of_own, mut counts) = (ways(&self.residue(population, own)), STATES);
+        counts[usize::from(rng.uniform().ln() < of_own[1] - log_sum_exp(&of_own))] -= 1;
+
+        let mut residues = Vec::from_iter((0..counts[0]).map(|_| normals(spreads.len(), rng)));
+        for _ in 0..counts[1] {
+            let mut state = DVector::from_column_slice(means);
+            self.varying.iter().zip(spreads).for_each(|(&at, spread)| state[at] += spread * rng.normal());
+            residues.push(self.residue(population, &state));
+        }
+        log_sum_exp(&Vec::from_iter(residues.iter().map(ways).chain([of_own]).map(|ways| -log_sum_exp(&ways))))
     }
 
     /// The residue that puts the subject in `state`.
