@@ -85,7 +85,7 @@ fn every_model_describes_the_monkeys_by_default() {
         let fit = json(&["fit", &shares, "--model", model, "--quick", "--seed", "1", "--out", &out]);
         assert!(fit["failure"].is_null(), "{fit}");
     }
-    // Optimal sampling's slow tail is too heavy for them, and its mean about 5% too long.
+    // Optimal sampling's slow tail is too heavy for them, and its mean 5 to 7% too long.
     for model in ["addm", "glam"] {
         let predicted = json(&["predict", "--fit", out.path().join(model).to_str().unwrap(), "--seed", "1"]);
         let [monkeys, fitted] = ["human", "model"].map(|who| number(&predicted["datasets"][0][who]["mean_rt_ms"]));
