@@ -16,6 +16,16 @@ import metamdp as mm
 
 pytestmark = pytest.mark.filterwarnings("ignore::metamdp.MetamdpWarning")
 TINY = {"model": "addm", "quick": True, "simulations": 100, "draws": 50, "seed": 1}
+FLIPS = {
+    "fix": {"sample_cost": 0.05, "switch_cost": 0.01, "beta": 50, "prior_bias": 1},
+    "sample_ms": 1000,
+    "max_samples": 3,
+    "simulations": 100,
+    "points": 8,
+    "draws": 20,
+    "quick": True,
+    "seed": 1,
+}
 
 
 @pytest.fixture(scope="module")
@@ -74,27 +84,6 @@ def test_a_report_names_no_temporary_folder(pooled: mm.Fit) -> None:
     assert str(pooled._folder.path) not in report._repr_html_()
 
 
-def test_ctrl_c_stops_a_fit_that_then_resumes(study: pd.DataFrame, pooled: mm.Fit, tmp_path: Path) -> None:
-    out, ended = tmp_path / "fit", threading.Event()
-
-    def interrupt() -> None:
-        while not ended.wait(0.002):
-            if (out / "trials-1.csv").exists():
-                return os.kill(os.getpid(), signal.SIGINT)
-
-    # A shell starts background jobs with the signal ignored.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=interrupt).start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            mm.fit(study, **TINY, range={"theta": (0, 1)}, out=out)
-    finally:
-        ended.set()
-        signal.signal(signal.SIGINT, handler)
-    assert not (out / "fit.json").exists()
-    assert mm.fit(study, **TINY, range={"theta": (0, 1)}, out=out).to_dict() == pooled.to_dict()
-
-
 def test_slurm_s_nodes_run_this_python(study: pd.DataFrame, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     for name, body in [("sbatch", "echo 1"), ("squeue", ""), ("scontrol", "")]:
         (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
@@ -111,12 +100,37 @@ def flips(edge: float) -> mm.Table:
     return mm.Table([-1, 0, 1], [0.3, 0.4, 0.3], [[0.5 + edge, 0.5 - edge], [0.5, 0.5], [0.5 - edge, 0.5 + edge]])
 
 
+def test_ctrl_c_stops_a_fit_that_then_resumes(study: pd.DataFrame, tmp_path: Path) -> None:
+    out, heard = tmp_path / "fit", threading.Event()
+
+    def fit(model: Callable[[float], mm.Table], out: Path | None = None) -> mm.Fit:
+        return mm.fit(study, model=mm.Family("flips", model, {"edge": (0.1, 0.4)}), **FLIPS, out=out)
+
+    def interrupt(edge: float) -> mm.Table:
+        if (out / "trials-1.csv").exists() and not heard.is_set():
+            os.kill(os.getpid(), signal.SIGINT)
+            # So small a fit could otherwise end before Python next looks for signals.
+            assert heard.wait(60)
+        return flips(edge)
+
+    def hear(*_: object) -> None:
+        heard.set()
+        raise KeyboardInterrupt
+
+    handler = signal.signal(signal.SIGINT, hear)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            fit(interrupt, out)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert not (out / "fit.json").exists()
+    assert fit(flips, out).to_dict() == fit(flips).to_dict()
+
+
 def test_a_function_is_fitted_and_called_once_a_point(study: pd.DataFrame, tmp_path: Path) -> None:
     called = []
     family = mm.Family("flips", lambda edge: called.append(edge) or flips(edge), {"edge": (0.1, 0.4)})
-    fixed = {"sample_cost": 0.05, "switch_cost": 0.01, "beta": 50, "prior_bias": 1}
-    small = {"sample_ms": 1000, "max_samples": 3, "simulations": 100, "points": 8, "draws": 20, "quick": True}
-    fit = mm.fit(study, model=family, fix=fixed, seed=1, out=tmp_path, **small)
+    fit = mm.fit(study, model=family, **FLIPS, out=tmp_path)
     assert 0.1 < fit.estimates.loc["edge", "mean"] < 0.4
     assert len(called) == len(set(called))
     assert set(fit.tables["points"]["edge"]) <= set(called)
