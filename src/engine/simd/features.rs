@@ -104,7 +104,7 @@ impl Features {
             let [of_move, of_value] =
                 losses([gap * features.inverse_move_sd.get(at), gap * features.inverse_sd.get(at)]);
             let (myopic, voi_item) = (features.move_sd.get(at) * of_move, features.sd.get(at) * of_value);
-            let spared = masked(pool.focus.get(at).simd_eq(item as u32), at.splat(problem.switch_cost));
+            let spared = pool.spared(at, problem, item);
             features.myopic.set(at, myopic);
             advantage.set(
                 at,

@@ -2,6 +2,7 @@
 
 use super::{
     column::{CAPACITY, Column, Group},
+    math::masked,
     problem::Problem,
     queue::Queue,
     random::Key,
@@ -61,6 +62,12 @@ impl Pool {
     #[inline(always)]
     pub fn switch_cost<S: Simd>(&self, at: Group<S>, problem: &Problem) -> f32x16<S> {
         self.samples.get(at).simd_eq(0).select(at.splat(problem.first_switch_cost), at.splat(problem.switch_cost))
+    }
+
+    /// The switch cost in the lanes that have `item` in focus, and so are spared it.
+    #[inline(always)]
+    pub fn spared<S: Simd>(&self, at: Group<S>, problem: &Problem, item: usize) -> f32x16<S> {
+        masked(self.focus.get(at).simd_eq(item as u32), at.splat(problem.switch_cost))
     }
 
     /// Starts the next episode of `queue` in `lane`, or else says that none is left.

@@ -4,7 +4,6 @@ use super::{
     Step, block_size,
     column::{Column, Groups},
     decision::Decision,
-    math::masked,
     pool::{ItemLanes, Pool},
     problem::{Prior, Problem},
     record::Extra,
@@ -84,8 +83,7 @@ impl<G: LaneGains, S: Simd> Step<S> for LookingUp<'_, G> {
         self.gains.fill(groups, &pool.items, &mut self.scratch, &mut self.advantages);
         for (item, advantage) in self.advantages.iter_mut().enumerate() {
             for at in groups {
-                let spared = masked(pool.focus.get(at).simd_eq(item as u32), at.splat(problem.switch_cost));
-                advantage.set(at, advantage.get(at) + spared);
+                advantage.set(at, advantage.get(at) + pool.spared(at, problem, item));
             }
         }
         self.decision.update(groups, problem, pool, &self.advantages);

@@ -22,6 +22,15 @@ pub(super) struct Weight {
     pub weight: f64,
 }
 
+/// How many points some rows amount to. Each counts as much as its most relevant row.
+pub(super) fn effective_points(weights: &[Weight]) -> f64 {
+    by_point(weights).map(|rows| rows.iter().map(|row| row.relevance).fold(0.0, f64::max)).sum()
+}
+
+fn by_point(weights: &[Weight]) -> impl Iterator<Item = &[Weight]> {
+    weights.chunk_by(|a, b| a.point == b.point)
+}
+
 /// Terms whose coefficients should be alike in size.
 pub(super) struct Family {
     pub terms: Vec<usize>,
@@ -101,7 +110,7 @@ impl Regression {
         let ([means, differences], Solution { coefficients, covariance, root }) = (&strata, solution);
         Some(Self {
             noise: means.precision.sqrt().recip(),
-            points: observed.points().map(|rows| rows[0].point).collect(),
+            points: by_point(observed.weights).map(|rows| rows[0].point).collect(),
             // A fit bends towards its own points, so their residuals understate the noise.
             influence: (&covariance * &means.design * (means.precision * means.count / means.freedom())).cast(),
             residuals: means.residuals(&coefficients),
@@ -167,15 +176,10 @@ impl Solution {
 }
 
 impl Observed<'_> {
-    fn points(&self) -> impl Iterator<Item = &[Weight]> {
-        self.weights.chunk_by(|a, b| a.point == b.point)
-    }
-
     /// The means of the points, and the differences from them.
     fn strata(&self) -> [Stratum; 2] {
-        let most = |rows: &[Weight]| rows.iter().map(|row| row.relevance).fold(0.0, f64::max);
         let (points, rows): (f64, f64) =
-            (self.points().map(most).sum(), self.weights.iter().map(|row| row.relevance).sum());
+            (effective_points(self.weights), self.weights.iter().map(|row| row.relevance).sum());
         let ([of_means, of_differences], [means, differences]) = (self.split(self.terms), self.split(self.targets));
         [
             Stratum::new(of_means, &means, points, self.scale),
@@ -186,7 +190,7 @@ impl Observed<'_> {
     /// The weighted mean of each point's columns of `numbers`, and their weighted differences from it.
     fn split(&self, numbers: &DMatrix<f64>) -> [DMatrix<f64>; 2] {
         let (mut means, mut differences, mut first) = (Vec::new(), Vec::new(), 0);
-        for rows in self.points() {
+        for rows in by_point(self.weights) {
             let weights = DVector::from_iterator(rows.len(), rows.iter().map(|row| row.weight));
             let own = numbers.columns(first, rows.len());
             let mean = own * &weights / weights.sum();

@@ -4,7 +4,7 @@ use super::{
     basis::{Basis, MAX_TERMS},
     focus::Focus,
     modes::{MAX_MODE_TERMS, Modes},
-    regression::{Family, Observed, Regression, Weight},
+    regression::{Family, Observed, Regression, Weight, effective_points},
 };
 use crate::fit::{
     points::{Row, Rows},
@@ -52,8 +52,7 @@ impl Surface {
         space: &Space,
     ) -> Option<Self> {
         let (rows, weights) = relevant(points, heights, columns, focus);
-        let most = |own: &[Weight]| own.iter().map(|row| row.relevance).fold(0.0, f64::max);
-        let count = weights.chunk_by(|a, b| a.point == b.point).map(most).sum();
+        let count = effective_points(&weights);
         let basis = Basis::supported(space.axes(), space.costly_axes(), count, focus.reach.fine_terms);
         let mut standard = vec![0.0; space.axes()];
         let mut terms = by_row(&rows, basis.len(), |row, terms| {
